@@ -44,22 +44,23 @@ impl Builder<'_> {
 
     fn decls(&mut self, items: Vec<Item>, place: Place) -> Box<[Decl]> {
         // Steps in a row are one mistake: the body around them is missing.
-        let mut follows_error = false;
+        let mut follows_stray_step = false;
         let decls = items.into_iter().map(|item| {
-            let (kind, span) = match item {
+            let is_step = matches!(&item, Item::Stmt(stmt) if !matches!(stmt.kind, StmtKind::Let(_) | StmtKind::Demon(_)));
+let (kind, span) = match item {
                 Item::Decl(decl) => (Some(decl.kind), decl.span),
                 Item::Stmt(Stmt { kind, annotations, span }) => {
                     (as_declaration(kind).filter(|_| annotations.is_empty()), span)
                 }
             };
-            let is_step = matches!(kind, None | Some(DeclKind::Set(_)));
+
             let kind = kind.filter(|kind| belongs(kind, place)).unwrap_or_else(|| {
-                if !(is_step && follows_error) {
+                if !(is_step && follows_stray_step) {
                     self.report(Problem::Misplaced { span, place });
                 }
                 DeclKind::Error
             });
-            follows_error = matches!(kind, DeclKind::Error);
+            follows_stray_step = is_step && matches!(kind, DeclKind::Error);
             Decl { kind, doc: None, span }
         });
         decls.collect()

@@ -16,7 +16,7 @@ pub fn balance(text: &str, lexed: &mut Lexed, errors: &mut Errors) {
     let mut balancer =
         Balancer { text, errors, unclosed, indent: 0, open: Vec::new(), additions: Vec::new() };
 
-    let mut brackets = 0usize;
+    let (mut brackets, mut thens) = (0usize, 0usize);
     for index in 0..lexemes.len() {
         let lexeme = lexemes[index];
         if lexeme.starts_line && brackets == 0 {
@@ -26,7 +26,10 @@ pub fn balance(text: &str, lexed: &mut Lexed, errors: &mut Errors) {
             Token::OpenParen | Token::OpenSquare | Token::TextHead => brackets += 1,
             Token::CloseParen | Token::CloseSquare | Token::TextTail => brackets = brackets.saturating_sub(1),
             Token::OpenBrace => balancer.open.push((lexeme.span, balancer.indent)),
-            Token::CloseBrace => balancer.close(&mut lexemes[index]),
+            Token::CloseBrace => balancer.close(&mut lexemes[index..]),
+            Token::Then => thens += 1,
+            Token::Else if thens > 0 => thens -= 1,
+            Token::Else if brackets == 0 => balancer.close_before_else(&lexemes[..index]),
             _ => {}
         }
     }
@@ -68,17 +71,30 @@ impl Balancer<'_> {
         self.indent = first.indent;
     }
 
-    fn close(&mut self, brace: &mut Lexeme) {
+    fn close_before_else(&mut self, before: &[Lexeme]) {
+        let is_closed = before.last().is_some_and(|last| last.token == Token::CloseBrace)
+            || self.additions.last().is_some_and(|(index, _)| *index == before.len());
+        if self.unclosed > 0 && !is_closed {
+            self.supply_closer(before, true);
+        }
+    }
+
+    /// `rest` starts with the `}`.
+    fn close(&mut self, rest: &mut [Lexeme]) {
+        let brace = rest[0];
         if self.open.pop_if(|(_, indent)| self.unclosed >= 0 || self.indent <= *indent).is_none() {
             let error = SyntaxError::new(brace.span, "this `}` closes nothing");
-            self.errors.push(error.with_help("remove it, or add the `{` that it belongs to"));
-            *brace = Lexeme { token: Token::End, is_suspect: true, ..*brace };
+            self.errors
+                .push_unless_explained(error.with_help("remove it, or add the `{` that it belongs to"));
+            let strands_else = rest.get(1).is_some_and(|next| next.token == Token::Else);
+            let token = if strands_else { Token::Invalid } else { Token::End };
+            rest[0] = Lexeme { token, is_suspect: true, ..brace };
             self.unclosed += 1;
         }
     }
 
     fn supply_opener(&mut self, index: usize, last: Lexeme) {
-        if last.token != Token::Invalid {
+        if !last.is_suspect {
             let error = SyntaxError::new(last.span, "a `{` is missing at the end of this line");
             self.errors.push(error.with_help("the indented lines below end with `}`, so open them with `{`"));
         }

@@ -91,7 +91,9 @@ impl Balancer<'_> {
                 (Token::Invalid, error.with_help(help))
             }
         };
-        if self.lexed.lexemes[..index].last().is_none_or(|before| before.token != Token::Invalid) {
+        if found.starts_line
+            || self.lexed.lexemes[..index].last().is_none_or(|before| before.token != Token::Invalid)
+        {
             self.errors.push(error);
         }
         self.lexed.lexemes[index] = Lexeme { token, is_suspect: true, ..found };

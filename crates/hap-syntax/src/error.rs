@@ -43,17 +43,27 @@ impl std::error::Error for SyntaxError {}
 /// The errors of one file so far.
 pub(crate) struct Errors {
     all: Vec<SyntaxError>,
+    /// The spans of those given to `push_unless_explained`.
+    symptoms: Vec<Span>,
     max_nesting: usize,
     too_deep: Option<Span>,
 }
 
 impl Errors {
     pub fn new(max_nesting: usize) -> Self {
-        Errors { all: Vec::new(), max_nesting, too_deep: None }
+        Errors { all: Vec::new(), symptoms: Vec::new(), max_nesting, too_deep: None }
     }
 
     pub fn push(&mut self, error: SyntaxError) {
         if !self.is_full() {
+            self.all.push(error);
+        }
+    }
+
+    /// Adds an error that is dropped in the end if another stands before it on its line.
+    pub fn push_unless_explained(&mut self, error: SyntaxError) {
+        if !self.is_full() {
+            self.symptoms.push(error.span);
             self.all.push(error);
         }
     }
@@ -76,7 +86,7 @@ impl Errors {
         self.all.truncate(count);
     }
 
-    pub fn finish(mut self) -> Vec<SyntaxError> {
+    pub fn finish(mut self, text: &str) -> Vec<SyntaxError> {
         let is_full = self.is_full();
         if let Some(span) = self.too_deep {
             let message = format!("this is nested too deeply: the limit is {} levels", self.max_nesting);
@@ -84,6 +94,9 @@ impl Errors {
             self.all.push(SyntaxError::new(span, message).with_help(help));
         }
         self.all.sort_by_key(|error| error.span.start);
+        self.all.dedup_by(|error, earlier| {
+            self.symptoms.contains(&error.span) && !text[earlier.span.to(error.span).range()].contains('\n')
+        });
         if is_full && let Some(last) = self.all.last() {
             let error = SyntaxError::new(last.span, format!("stopped after {MAX_ERRORS} errors"));
             self.all.push(error.with_help("mend these and try again; is this file a Hap script?"));

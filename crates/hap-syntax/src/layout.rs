@@ -48,7 +48,7 @@ pub fn is_assignment(token: Token) -> bool {
     matches!(token, Assign | PlusAssign | MinusAssign | StarAssign | SlashAssign)
 }
 
-fn ends_value(token: Token) -> bool {
+pub fn ends_value(token: Token) -> bool {
     use Token::*;
     matches!(token, Name | Number | Text | TextTail | CloseParen | CloseSquare | Nil | True | False | SelfRef)
 }

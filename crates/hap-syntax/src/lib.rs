@@ -61,7 +61,7 @@ pub fn parse(text: &str, max_nesting: usize) -> Parsed {
     let (mut file, problems) = hap_grammar::parse(text, tokens, literals, max_nesting);
     wording::report(text, &lexemes, problems, &mut errors);
     docs::attach(text, &comments, &mut file.decls);
-    Parsed { file, errors: errors.finish(), comments }
+    Parsed { file, errors: errors.finish(text), comments }
 }
 
 /// The lexemes of a file as the grammar reads them, for formatters and highlighters.

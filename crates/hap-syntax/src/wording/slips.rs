@@ -9,7 +9,9 @@ impl Surprise<'_> {
         self.foreign_word().or_else(|| self.keyword_as_name()).or_else(|| {
             let (message, help) =
                 self.in_pattern().or_else(|| self.in_expression()).or_else(|| self.in_layout())?;
-            Some(SyntaxError::new(self.found.span, message).with_help(help))
+            // The end of a line is nothing to point at.
+            let at = self.item.last().filter(|_| self.found.token == Token::End).unwrap_or(&self.found);
+            Some(SyntaxError::new(at.span, message).with_help(help))
         })
     }
 
@@ -47,6 +49,7 @@ impl Surprise<'_> {
             matches!(next.token, OpenParen | CloseParen | Comma | Colon | Assign | In | Bar | End | OpenBrace)
         });
         let keyword = match self.item {
+            [.., last] if last.token == Token::Is => return None,
             [first] if is_assignment(self.found.token) => Some(first).filter(is_keyword)?,
             [_, ..] if self.expects("name") && !self.expects("number") && is_used_as_name => {
                 Some(&self.found).filter(is_keyword)?
@@ -93,10 +96,16 @@ impl Surprise<'_> {
                 "a parameter cannot be followed by `:`",
                 "parameters have no types; give one a default with `=`, as in `worth = 0`",
             ),
-            token if is_comparison(token) && self.follows_value() => {
+            token
+                if is_comparison(token)
+                    && self.follows_value()
+                    && self.item.iter().any(|it| is_comparison(it.token)) =>
+            {
                 ("comparisons cannot be chained", "join them with `and`, as in `a < b and b < c`")
             }
-            Token::DotDot if self.follows_value() => ("a range has only two ends", "write it like `0..10`"),
+            Token::DotDot if self.follows_value() && self.has(Token::DotDot) => {
+                ("a range has only two ends", "write it like `0..10`")
+            }
             Token::Not if next == Some(Token::In) => ("Hap has no `not in`", "write `not x in xs`"),
             Token::Not if self.previous() == Some(Token::Is) => {
                 ("Hap has no `is not`", "write `not x is Trait`, or compare values with `!=`")
@@ -133,24 +142,34 @@ impl Surprise<'_> {
 
     fn is_after_annotation_name(&self) -> bool {
         let is_enclosed = self.expects(")") || self.expects("]");
-        self.previous() == Some(Token::Name) && self.expects(":") && !self.follows_value() && !is_enclosed
+        let [.., before, name] = self.item else { return false };
+        name.token == Token::Name
+            && matches!(before.token, Token::With | Token::Comma)
+            && self.has(Token::With)
+            && !is_enclosed
     }
 
     fn in_layout(&self) -> Option<(&'static str, &'static str)> {
-        let has = |token| self.item.iter().any(|lexeme| lexeme.token == token);
+        let is_lone_name = matches!(self.item, [only] if only.token == Token::Name);
         Some(match self.found.token {
+            Token::Slash | Token::Dot | Token::Minus if self.has(Token::Use) => {
+                ("a file's path goes in quotes", "write it like `use \"cast/ann.hap\"`")
+            }
+            Token::Text | Token::TextHead | Token::Number if is_lone_name => {
+                ("a call needs brackets around its arguments", "write it like `say(\"hello\")`")
+            }
             token if self.item.is_empty() && (is_operator(token) || token == Token::Comma) => {
                 ("a line cannot start with an operator or a comma", "move it to the end of the line before")
             }
             Token::Else if self.item.is_empty() || self.expects(";") => {
                 ("this `else` follows no `if`", "`else` comes straight after the `}` of an `if`")
             }
-            Token::When if has(Token::With) => ("`when` comes before `with`", "swap the two parts"),
+            Token::When if self.has(Token::With) => ("`when` comes before `with`", "swap the two parts"),
             Token::When if self.expects(";") => (
                 "`when` cannot follow this",
                 "it belongs to a production, a demon or `wait for`; elsewhere write `if c { … }` or `wait until c`",
             ),
-            Token::With if has(Token::With) => {
+            Token::With if self.has(Token::With) => {
                 ("`with` is written only once", "separate annotations with commas")
             }
             Token::With if self.previous() == Some(Token::CloseBrace) => (

@@ -1,5 +1,6 @@
 //! Says what was expected, when no likely slip explains a token.
 
+use crate::layout::ends_value;
 use crate::{Lexeme, SyntaxError, Token};
 
 /// A lexeme that no rule accepts, with what surrounds it.
@@ -26,9 +27,18 @@ impl Surprise<'_> {
         self.item.last().map(|lexeme| lexeme.token)
     }
 
+    pub fn has(&self, token: Token) -> bool {
+        self.item.iter().any(|lexeme| lexeme.token == token)
+    }
+
     /// Whether a whole value has just been read.
+    ///
+    /// The parser may finish that value before it stumbles, and then no longer expects an operator.
     pub fn follows_value(&self) -> bool {
-        self.expects("and")
+        use Token::*;
+        let holds_values =
+            || [If, While, When, Until, Assign, Return, Colon].into_iter().any(|token| self.has(token));
+        self.expects("and") || (self.previous().is_some_and(ends_value) && holds_values())
     }
 
     fn plainly(&self) -> SyntaxError {
@@ -49,7 +59,10 @@ impl Surprise<'_> {
         } else {
             SyntaxError::new(self.found.span, format!("expected {wanted}, but found {found}"))
         };
-        SyntaxError { help: self.advice().map(str::to_owned), ..error }
+        match self.advice() {
+            Some(advice) => error.with_help(advice),
+            None => error.with_help(format!("write {wanted} there")),
+        }
     }
 
     fn describe(&self, lexeme: Lexeme) -> String {
@@ -65,12 +78,8 @@ impl Surprise<'_> {
 
     fn wanted(&self) -> String {
         if self.expects("number") {
-            return match self.previous() {
-                _ if self.expects("while") => "a step",
-                _ if self.expects("some") => "a condition",
-                _ => "a value",
-            }
-            .into();
+            let kinds = [("while", "a step"), ("some", "a condition")];
+            return kinds.iter().find(|(sign, _)| self.expects(sign)).map_or("a value", |kind| kind.1).into();
         }
         if self.expects("name") {
             return match self.previous() {
@@ -107,13 +116,13 @@ impl Surprise<'_> {
     }
 
     fn advice(&self) -> Option<&'static str> {
-        if self.follows_value() && self.expects(",") && (self.expects(")") || self.expects("]")) {
+        if self.expects(",") && (self.expects(")") || self.expects("]")) {
             return Some("put a comma between two items");
         }
         if self.expects("}text") {
             return Some("braces in text hold one value, as in `{who}`; for a plain brace, write `\\{`");
         }
-        if self.follows_value() && self.expects("else") {
+        if self.expects("else") {
             return Some("a choice of values needs both: `if c then a else b`");
         }
         if self.expects("number") && !self.expects("while") {
