@@ -82,7 +82,9 @@ impl<'a> Printer<'a> {
     fn part(self, nodes: &[Node<'a>]) -> Doc<'a> {
         let Some((brace, head, block)) = split_block(nodes) else {
             let (subject, clauses) = self.head(nodes);
-            return subject + clauses.group();
+            // Beside the last line of a broken condition, `with` would seem to belong to that line alone.
+            let is_condition = nodes.iter().any(|node| node.token == Token::Until);
+            return if is_condition { (subject + clauses).group() } else { subject + clauses.group() };
         };
         let (subject, clauses) = self.head(head);
         // When a head breaks, its `{` gets a line of its own, to set the head off from the body.

@@ -10,9 +10,19 @@ use crate::printer::{Doc, Position, Printer};
 /// A list of items no longer than this fills its lines, rather than giving each its own.
 const SHORT_ITEM: usize = 16;
 
+/// Those that a line may end with, from loosest to tightest.
+const OPERATORS: &[&[Token]] = {
+    use Token::*;
+    &[&[Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual], &[Plus, Minus], &[Star, Slash, Percent]]
+};
+
 impl<'a> Printer<'a> {
     /// An expression, with any words before it such as `let x =` or `priority:`.
     pub fn value(self, nodes: &[Node<'a>]) -> Doc<'a> {
+        if let Some((head, body)) = split_definition(nodes) {
+            let body = self.gap(&body[0].gap, self.arena.line()) + self.value(body);
+            return self.words(head) + body.nest(INDENT).group();
+        }
         let Some(start) = nodes.iter().position(|node| node.role == Role::Choice) else {
             return self.logic(nodes);
         };
@@ -35,7 +45,7 @@ impl<'a> Printer<'a> {
 
     fn logic(self, nodes: &[Node<'a>]) -> Doc<'a> {
         self.indented(nodes, Token::Or, |option| {
-            self.indented(option, Token::And, |test| self.arithmetic(test))
+            self.indented(option, Token::And, |test| self.arithmetic(test, OPERATORS))
         })
     }
 
@@ -62,15 +72,19 @@ impl<'a> Printer<'a> {
         (first + rest.nest(INDENT)).group()
     }
 
-    /// Terms that fill their lines. A line breaks after an operator, since none may start with one.
-    fn arithmetic(self, nodes: &[Node<'a>]) -> Doc<'a> {
-        let terms = nodes.split_inclusive(|node| node.is(Token::Plus) || node.is(Token::Minus));
-        self.arena.concat(terms.enumerate().map(|(index, term)| match &term[0] {
-            _ if index == 0 => self.words(term),
-            list if list.is(Token::OpenSquare) => {
-                self.gap(&list.gap, self.arena.space()).nest(INDENT) + self.words(term)
+    /// Operands that fill their lines. A line breaks after an operator, since none may start with one.
+    fn arithmetic(self, nodes: &[Node<'a>], levels: &[&[Token]]) -> Doc<'a> {
+        let Some((operators, tighter)) = levels.split_first() else { return self.words(nodes) };
+        let operands = nodes.split_inclusive(|node| operators.iter().any(|operator| node.is(*operator)));
+        self.arena.concat(operands.enumerate().map(|(index, operand)| {
+            let doc = self.arithmetic(operand, tighter);
+            match &operand[0] {
+                _ if index == 0 => doc,
+                list if list.is(Token::OpenSquare) => {
+                    self.gap(&list.gap, self.arena.space()).nest(INDENT) + doc
+                }
+                first => (self.gap(&first.gap, self.arena.line()) + doc).nest(INDENT).group(),
             }
-            first => (self.gap(&first.gap, self.arena.line()) + self.words(term)).nest(INDENT).group(),
         }))
     }
 
@@ -130,6 +144,25 @@ impl<'a> Printer<'a> {
     }
 }
 
+/// The two sides of `fn f(x) = value`, unless the value is best left beside its `=`.
+fn split_definition<'a, 'b>(nodes: &'b [Node<'a>]) -> Option<(&'b [Node<'a>], &'b [Node<'a>])> {
+    if !matches!(nodes[0].token, Token::Fn | Token::Feature | Token::Extern) {
+        return None;
+    }
+    let (head, body) = nodes.split_at(nodes.iter().position(|node| node.token == Token::Assign)? + 1);
+    let stays = matches!(body, [only] if only.token == Token::OpenSquare || spans_lines(only))
+        || matches!(body, [_, arguments] if spans_lines(arguments));
+    (!stays).then_some((head, body))
+}
+
+/// Whether this is a text of several lines, or brackets that the author opened up.
+fn spans_lines(node: &Node) -> bool {
+    let is_open = |list: &Contents| {
+        list.starts_on_new_line() || list.items.last().and_then(|item| item.last()).is_some_and(spans_lines)
+    };
+    node.text.contains('\n') || node.inside.as_deref().is_some_and(is_open)
+}
+
 /// Whether breaking just inside the brackets would gain nothing: `f()`, `say("…")`, `pick([…])`.
 fn hugs_brackets(opener: &Node, list: &Contents) -> bool {
     if list.has_comments() {
@@ -140,8 +173,6 @@ fn hugs_brackets(opener: &Node, list: &Contents) -> bool {
     if opener.is(Token::OpenSquare) || list.starts_on_new_line() {
         return false;
     }
-    let spans_lines =
-        value.text.contains('\n') || value.inside.as_deref().is_some_and(Contents::starts_on_new_line);
     let is_literal = matches!(value.token, Token::Text | Token::TextHead | Token::OpenSquare);
-    spans_lines || (list.items.len() == 1 && (is_literal || opener.role == Role::Single))
+    spans_lines(value) || (list.items.len() == 1 && (is_literal || opener.role == Role::Single))
 }

@@ -71,6 +71,13 @@ fn long_values_break_at_the_loosest_operator() {
 }
 
 #[test]
+fn a_long_definition_breaks_after_its_equals_sign() {
+    check("fn f(a) = \"LLL\"", "fn f(a) =\n  \"LLL\"\n");
+    check("fn f(a) = L(a) * L(a) >= L(a) * L(a)", "fn f(a) =\n  L(a) * L(a) >=\n    L(a) * L(a)\n");
+    check("fn f(a) = pick([\nL])", "fn f(a) = pick([\n  L,\n])\n");
+}
+
+#[test]
 fn long_lists_break_with_a_trailing_comma() {
     check("const a = pick([L, L, L])", "const a = pick([\n  L,\n  L,\n  L,\n])\n");
     check("const a = [\n1, 2,\n3, 4]", "const a = [\n  1, 2,\n  3, 4,\n]\n");
