@@ -1,14 +1,38 @@
 //! Checks a Hap story and compiles it to a [`Program`].
+//!
+//! The passes share one `Compiler`, and each goes on after an error, so that one run reports them all.
+//!
+//! 1. `sources` loads and parses every file that the story uses.
+//! 2. `declare` gives each declaration its identity, and builds classes from layers.
+//! 3. `consts` applies overrides and folds constants.
+//! 4. `lower` resolves the names in each body, and turns it into steps and code.
+//! 5. `check` asks what needs the whole story: purity, whether it has a player, and the warnings.
 
+mod check;
+mod compiler;
+mod consts;
+mod declare;
 mod diagnostic;
+mod fold;
+mod head;
 mod index;
+mod indexer;
+mod lower;
 mod options;
+mod pool;
+mod recovery;
+mod sources;
+mod top_level;
+mod unknown;
+mod walk;
 
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use index::{Index, Reference, Symbol, SymbolId, SymbolKind};
 pub use options::{Loader, Options};
 
+use compiler::Compiler;
 use hap_ir::{FileId, Program, SourceFile, Table};
+use sources::Sources;
 
 /// All that compiling a story found out.
 #[derive(Clone, Debug, Default)]
@@ -24,8 +48,19 @@ pub struct Compilation {
 }
 
 /// Compiles the story whose main file is at `main`.
-pub fn compile(main: &str, _loader: &dyn Loader, _options: &Options) -> Compilation {
-    let message = format!("`{main}` cannot be compiled: the compiler's passes are not written yet");
-    let error = Diagnostic { severity: Severity::Error, message, labels: Vec::new(), help: None };
-    Compilation { diagnostics: vec![error], ..Compilation::default() }
+pub fn compile(main: &str, loader: &dyn Loader, options: &Options) -> Compilation {
+    let sources = match Sources::load(main, loader, options) {
+        Ok(sources) => sources,
+        Err(error) => return Compilation { diagnostics: vec![error], ..Compilation::default() },
+    };
+    let overrides = consts::parse_overrides(options);
+    let mut compiler = Compiler::new(&sources, loader, options);
+    let tasks = compiler.declare();
+    compiler.fold_consts(&overrides);
+    for task in &tasks {
+        lower::lower(&mut compiler, task);
+    }
+    compiler.assemble_cast();
+    compiler.check();
+    compiler.finish()
 }

@@ -9,7 +9,8 @@ pub trait Loader {
     /// The path is the main file's as given, or one built from it with `/`.
     fn file(&self, path: &str) -> Result<String, String>;
 
-    /// The source of a built-in library.
+    /// The source of a built-in library, or of a part that one brings in with `use "em/features.hap"`, which
+    /// is asked for as `em/features`.
     fn library(&self, name: &str) -> Option<&str>;
 
     /// The names of all built-in libraries.

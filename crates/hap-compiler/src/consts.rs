@@ -1,0 +1,195 @@
+//! Folds each `const` that is a number, text or a bool, and applies the caller's overrides.
+
+use hap_ir::{FileId, GlobalId, Span};
+use hap_syntax::ast::{DeclKind, Expr, ExprKind, SmolStr, TextPart};
+
+use crate::compiler::Compiler;
+use crate::fold::{Folded, fold};
+use crate::sources::MAIN;
+use crate::top_level::{Item, Lookup, Space};
+use crate::{Diagnostic, Options};
+
+/// A `const` that leans on a longer chain of later ones is left to the runtime, to spare the stack.
+const MAX_CHAIN: usize = 16;
+
+pub struct GlobalInfo<'a> {
+    /// The name where it is declared.
+    pub span: Span,
+    pub value: &'a Expr,
+    /// The override that `value` comes from, whose spans are in no file.
+    pub overridden: Option<&'a Override>,
+    state: State,
+}
+
+#[derive(Clone)]
+enum State {
+    Waiting,
+    Folding,
+    Done(Option<Folded>),
+}
+
+impl<'a> GlobalInfo<'a> {
+    pub fn new(span: Span, value: &'a Expr) -> Self {
+        GlobalInfo { span, value, overridden: None, state: State::Waiting }
+    }
+
+    pub fn folded(&self) -> Option<Folded> {
+        match &self.state {
+            State::Done(folded) => folded.clone(),
+            _ => None,
+        }
+    }
+}
+
+pub struct Override {
+    name: String,
+    written: String,
+    as_expr: Option<Expr>,
+    as_text: Expr,
+}
+
+impl Override {
+    pub fn error(&self, why: &str) -> Diagnostic {
+        Diagnostic::unplaced(format!("cannot set `{}` to `{}`: {why}", self.name, self.written))
+    }
+}
+
+pub fn parse_overrides(options: &Options) -> Vec<Override> {
+    let parse = |(name, written): &(String, String)| {
+        let parsed = hap_syntax::parse(&format!("const x = {written}"), options.max_nesting);
+        let as_expr = match (&*parsed.file.decls, parsed.errors.is_empty()) {
+            ([decl], true) if let DeclKind::Const(variable) = &decl.kind => Some(variable.value.clone()),
+            _ => None,
+        };
+        let parts = (!written.is_empty()).then(|| TextPart::Literal(SmolStr::new(written)));
+        let as_text = Expr { kind: ExprKind::Text(parts.into_iter().collect()), span: Default::default() };
+        Override { name: name.trim().to_owned(), written: written.clone(), as_expr, as_text }
+    };
+    options.overrides.iter().map(parse).collect()
+}
+
+impl<'a> Compiler<'a> {
+    pub fn fold_consts(&mut self, overrides: &'a [Override]) {
+        self.fold_all();
+        let mut originals = Vec::new();
+        for given in overrides {
+            match self.apply_override(given) {
+                Ok(global) => originals.push((given, global, self.globals[global].folded())),
+                Err(error) => self.report(error),
+            }
+        }
+        if !originals.is_empty() {
+            self.fold_all();
+        }
+        for (given, global, original) in originals {
+            let Some(original) = original.filter(|original| *original != Folded::Nil) else { continue };
+            if self.globals[global].folded().is_none_or(|new| new.described() != original.described()) {
+                let error = given.error(&format!("it must be {}", original.described()));
+                self.report(error.help("give a value of the same kind as the one in the script"));
+                self.globals[global].value = &given.as_text;
+            }
+        }
+    }
+
+    fn apply_override(&mut self, given: &'a Override) -> Result<GlobalId, Diagnostic> {
+        let lookup = match given.name.split_once('.') {
+            Some((library, name)) => {
+                let file = self.sources.libraries.get(library);
+                let entry = file.and_then(|&file| self.top_level.in_file(Space::Values, file, name));
+                entry.map_or(Lookup::Missing, Lookup::Found)
+            }
+            None => match (
+                self.top_level.lookup(Space::Values, MAIN, &given.name),
+                self.top_level.all(Space::Values, &given.name),
+            ) {
+                (Lookup::Missing, [only]) => Lookup::Found(*only),
+                (lookup, _) => lookup,
+            },
+        };
+        let global = match lookup {
+            Lookup::Found(entry) => match entry.item {
+                Item::Global(global) if self.program.globals[global].constant => global,
+                _ => {
+                    let error = given.error(&format!("it is {}", self.describe(entry)));
+                    return Err(error.help("only a `const` can be set"));
+                }
+            },
+            Lookup::Ambiguous(entries) => {
+                let file = &self.sources.files[self.sources.home(entries[0].span.file)].file;
+                let help = match file.built_in {
+                    true => format!("say which one you mean, as in `{}.{}`", file.key, given.name),
+                    false => "rename one of them".to_owned(),
+                };
+                return Err(given.error("several files declare it").help(help));
+            }
+            Lookup::Missing => {
+                let consts = self.program.globals.values().filter(|global| global.constant);
+                let names = consts.map(|global| self.program.name(global.name).to_owned()).collect();
+                let help = self.suggest(given.name.rsplit('.').next().unwrap_or(""), |_| names);
+                return Err(Diagnostic { help, ..given.error("the story has no such `const`") });
+            }
+        };
+        let is_text = matches!(self.globals[global].folded(), Some(Folded::Text(_)));
+        let value = match &given.as_expr {
+            Some(expr @ Expr { kind: ExprKind::Text(_), .. }) => expr,
+            _ if is_text => &given.as_text,
+            Some(expr) => expr,
+            None => {
+                return Err(given
+                    .error("that is not a value")
+                    .help("write it as in a script: `3`, `true` or `[1, 2]`"));
+            }
+        };
+        self.globals[global].value = value;
+        self.globals[global].overridden = Some(given);
+        Ok(global)
+    }
+
+    fn fold_all(&mut self) {
+        let globals: Vec<GlobalId> = self.globals.iter().map(|(global, _)| global).collect();
+        for &global in &globals {
+            self.globals[global].state = State::Waiting;
+        }
+        for global in globals {
+            self.fold_global(global, 0);
+        }
+    }
+
+    fn fold_global(&mut self, global: GlobalId, chain: usize) -> Option<Folded> {
+        let GlobalInfo { span, value, .. } = self.globals[global];
+        match self.globals[global].state.clone() {
+            State::Done(folded) => return folded,
+            State::Folding => {
+                let message = format!("the value of `{}` depends on itself", self.sources.text(span));
+                self.error(span, message, "give one of the consts in the circle a value of its own");
+                return None;
+            }
+            State::Waiting if chain > MAX_CHAIN || !self.program.globals[global].constant => return None,
+            State::Waiting => self.globals[global].state = State::Folding,
+        }
+        let folded = fold(value, &mut |named| {
+            let other = self.global_named(span.file, named)?;
+            self.fold_global(other, chain + 1)
+        });
+        self.globals[global].state = State::Done(folded.clone());
+        folded
+    }
+
+    fn global_named(&self, file: FileId, expr: &Expr) -> Option<GlobalId> {
+        let entry = match &expr.kind {
+            ExprKind::Name(name) => match self.top_level.lookup(Space::Values, file, name.as_str()) {
+                Lookup::Found(entry) => entry,
+                _ => return None,
+            },
+            ExprKind::Field { target, name } if let ExprKind::Name(library) = &target.kind => {
+                let library = self.top_level.library(file, library.as_str())?;
+                self.top_level.in_file(Space::Values, library, name.as_str())?
+            }
+            _ => return None,
+        };
+        match entry.item {
+            Item::Global(global) => Some(global),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! Functions, acts and goals: what a layer holds under a name.
+
+use hap_ir::{
+    Act, BlockId, CodeId, Function, FunctionId, FunctionKind, LayerId, Member, Monitors, NameId, Parameter,
+    Production, Span,
+};
+use hap_syntax::ast::{Body, Decl, DeclKind, Param, Path};
+use indexmap::map::Entry;
+
+use super::{Declaring, Job};
+use crate::Diagnostic;
+use crate::compiler::{Compiler, Site};
+use crate::head::Head;
+use crate::indexer::Family;
+use crate::sources::at;
+
+/// Calls of a goal are checked against this many spellings of its parameters, and against every count.
+const MAX_HEADS: usize = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Function,
+    Act,
+    Goal,
+}
+
+impl Kind {
+    pub fn described(self) -> &'static str {
+        match self {
+            Kind::Function => "a function",
+            Kind::Act => "an act",
+            Kind::Goal => "a goal",
+        }
+    }
+}
+
+pub struct Callable<'a> {
+    pub member: Member,
+    /// One, unless the productions of a goal differ in their parameters.
+    pub heads: Vec<Head<'a>>,
+    /// The name where it is first declared.
+    pub span: Span,
+}
+
+impl Callable<'_> {
+    pub fn kind(&self) -> Kind {
+        match self.member {
+            Member::Function(_) => Kind::Function,
+            Member::Act(_) => Kind::Act,
+            Member::Goal(_) => Kind::Goal,
+        }
+    }
+
+    pub fn function(&self) -> Option<FunctionId> {
+        match self.member {
+            Member::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    /// Whether a declaration of this kind and head can replace it, or add to it.
+    pub fn admits(&self, kind: Kind, head: &Head) -> bool {
+        let suits = |own: &Head| if kind == Kind::Goal { head.overlaps(own) } else { head.covers(own) };
+        kind == self.kind() && self.heads.iter().all(suits)
+    }
+
+    /// Why it does not admit a declaration of `name`.
+    pub fn objection(&self, name: &str, kind: Kind, head: &Head, span: Span) -> Diagnostic {
+        let own = &self.heads[0];
+        let (message, label, help) = if kind != self.kind() {
+            let message =
+                format!("`{name}` cannot be both {} and {}", self.kind().described(), kind.described());
+            (message, format!("it is {} here", self.kind().described()), "rename one of them")
+        } else if kind == Kind::Goal {
+            let message = format!(
+                "this production of `{name}` takes {}, but another takes {}",
+                head.takes(),
+                own.takes()
+            );
+            (
+                message,
+                "the other production".to_owned(),
+                "give them the same parameters, or defaults for the extra ones",
+            )
+        } else {
+            let message = format!(
+                "this `{name}` takes {}, but the one it replaces takes {}",
+                head.takes(),
+                own.takes()
+            );
+            (message, "the one it replaces".to_owned(), "keep its parameters; any that you add need defaults")
+        };
+        Diagnostic::error(span, message).label(self.span, label).help(help)
+    }
+}
+
+/// What the declarations of the three kinds have in common.
+#[derive(Clone, Copy)]
+pub(super) struct Written<'a> {
+    pub decl: &'a Decl,
+    pub kind: Kind,
+    pub path: &'a Path,
+    params: &'a [Param],
+}
+
+impl<'a> Written<'a> {
+    pub fn of(decl: &'a Decl) -> Option<Self> {
+        let (kind, path, params) = match &decl.kind {
+            DeclKind::Fn(function) => (Kind::Function, &function.name, &function.params),
+            DeclKind::Act(act) => (Kind::Act, &act.name, &act.params),
+            DeclKind::Production(production) => (Kind::Goal, &production.name, &production.params),
+            _ => return None,
+        };
+        Some(Written { decl, kind, path, params })
+    }
+
+    pub fn head(&self, site: Site) -> Head<'a> {
+        Head::written(self.params, at(site.file, self.path.name.span))
+    }
+}
+
+impl<'a> Declaring<'_, 'a> {
+    pub(super) fn callable(&mut self, site: Site, name: NameId, written: Written<'a>) {
+        let (decl, head, layer) = (written.decl, written.head(site), site.layer);
+        let compiler = &mut *self.compiler;
+        let (member, job) = match &decl.kind {
+            DeclKind::Fn(function) => {
+                let span = compiler.function_head(site, decl, function.body.as_ref());
+                let id = compiler.reserve_function(name, site, head.clone(), span);
+                (Member::Function(id), Job::Function(id, function))
+            }
+            DeclKind::Act(act) => {
+                let span = match &act.body {
+                    Some(body) => compiler.sources.head(site.file, decl.span, body.span),
+                    None => at(site.file, decl.span),
+                };
+                let parameters = compiler.parameters(&head);
+                let id = compiler.program.acts.push(Act {
+                    name,
+                    layer,
+                    is_extern: act.body.is_none(),
+                    parameters,
+                    locals: Vec::new(),
+                    defaults: None,
+                    uses: None,
+                    duration: None,
+                    body: None,
+                    on_done: None,
+                    on_abort: None,
+                    span,
+                });
+                (Member::Act(id), Job::Act(id, act))
+            }
+            DeclKind::Production(production) => {
+                let label = production.label.as_ref().map(|label| compiler.plain_name(label.as_str()));
+                let parameters = compiler.parameters(&head);
+                let id = compiler.program.productions.push(Production {
+                    goal: name,
+                    label,
+                    layer,
+                    parameters,
+                    locals: Vec::new(),
+                    defaults: None,
+                    tries: None,
+                    when: None,
+                    each_match: false,
+                    specificity: None,
+                    weight: None,
+                    monitors: Monitors::default(),
+                    declared: Vec::new(),
+                    body: BlockId(0),
+                    span: compiler.sources.head(site.file, decl.span, production.body.span),
+                });
+                (Member::Goal(vec![id]), Job::Production(id, production))
+            }
+            _ => return,
+        };
+        let span = at(site.file, written.path.name.span);
+        compiler.indexer.relate(span, Family::Callable(name));
+        compiler.add_callable(layer, name, Callable { member, heads: vec![head], span });
+        self.plan(site, decl, job);
+    }
+}
+
+impl<'a> Compiler<'a> {
+    pub(super) fn function_head(&self, site: Site, decl: &Decl, body: Option<&Body>) -> Span {
+        let Some(body) = body else { return at(site.file, decl.span) };
+        let body = match body {
+            Body::Expr(expr) => expr.span,
+            Body::Block(block) => block.span,
+        };
+        let span = self.sources.head(site.file, decl.span, body);
+        // The span of `(a + b)` starts inside its bracket.
+        let text = self
+            .sources
+            .text(span)
+            .trim_end_matches(|letter: char| "=(".contains(letter) || letter.is_whitespace());
+        Span { end: span.start + text.len() as u32, ..span }
+    }
+
+    pub(super) fn reserve_function(
+        &mut self,
+        name: NameId,
+        site: Site,
+        head: Head<'a>,
+        span: Span,
+    ) -> FunctionId {
+        let (parameters, kind) = (self.parameters(&head), FunctionKind::Plain);
+        let id = self.program.functions.push(Function {
+            name,
+            layer: site.layer,
+            kind,
+            parameters,
+            code: CodeId(0),
+            span,
+        });
+        self.heads.insert(id, head);
+        id
+    }
+
+    fn parameters(&mut self, head: &Head) -> Vec<Parameter> {
+        let formals = head.formals.iter();
+        formals
+            .map(|formal| Parameter { name: self.plain_name(formal.name), has_default: formal.optional })
+            .collect()
+    }
+
+    pub(super) fn add_callable(&mut self, layer: LayerId, name: NameId, mut new: Callable<'a>) {
+        let old = match self.layers[layer].callables.entry(name) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                entry.insert(new);
+                return self.everywhere.callables.entry(name).or_default().push(layer);
+            }
+        };
+        let (kind, head, text) = (new.kind(), new.heads.remove(0), self.program.name(name));
+        let admitted = old.admits(kind, &head);
+        let error = match (&mut old.member, new.member) {
+            (Member::Goal(productions), Member::Goal(more)) if admitted => {
+                productions.extend(more);
+                let is_known = |own: &Head| {
+                    own.is_like(&head) || (old.heads.len() >= MAX_HEADS && own.counts() == head.counts())
+                };
+                if !old.heads.iter().any(is_known) {
+                    old.heads.push(head);
+                }
+                return;
+            }
+            (Member::Function(_), Member::Function(_)) | (Member::Act(_), Member::Act(_)) => {
+                let error = Diagnostic::error(new.span, format!("`{text}` is declared twice"));
+                error.label(old.span, "first declared here").help("rename one of them")
+            }
+            _ => old.objection(text, kind, &head, new.span),
+        };
+        self.report(error);
+        self.everywhere.disputed.insert(name);
+    }
+}

@@ -1,0 +1,315 @@
+//! What follows `with`: which annotations each thing takes, and their values.
+
+use hap_ir::{self as ir, AnnotationId, Annotations, Constant, Monitors, Priority};
+use hap_syntax::ast::{Annotation, Expr, ExprKind, GroupKind};
+
+use super::Lowerer;
+use super::resolve::{Found, Usage};
+use crate::Diagnostic;
+use crate::check::Doer;
+use crate::diagnostic::listed;
+use crate::fold::Folded;
+use crate::top_level::{Item, Lookup, Space};
+
+const MONITORS: &[&str] = &["success_test", "context", "timeout"];
+const OF_STEPS: &[&str] = &[
+    "priority",
+    "priority_modifier",
+    "ignore_failure",
+    "persistent",
+    "persistent_when_fails",
+    "persistent_when_succeeds",
+];
+const OF_PRODUCTIONS: &[&str] = &["specificity", "weight", "tries", "each_match"];
+const OF_TRIGGERS: &[&str] = &["once", "rising", "annotated"];
+const OF_ACTS: &[&str] = &["uses", "duration"];
+const OF_BRANCHES: &[&str] = &["effect_only"];
+const OF_GROUPS: &[&str] = &["needed"];
+const OF_ANNOTATIONS: &[&str] = &["watched", "at_end", "default"];
+
+/// Each set of the language's annotations, and where it belongs.
+const HOMES: &[(&[&str], &str)] = &[
+    (MONITORS, "a step or a production"),
+    (OF_STEPS, "a step, such as the call of a goal"),
+    (OF_PRODUCTIONS, "a production"),
+    (OF_TRIGGERS, "a demon or a generator"),
+    (OF_ACTS, "the declaration of an act"),
+    (OF_BRANCHES, "a branch of `parallel` or `collection`"),
+    (OF_GROUPS, "a `parallel` or `collection` block or production"),
+];
+
+pub fn is_core_annotation(name: &str) -> bool {
+    HOMES.iter().any(|(names, _)| names.contains(&name))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Bearer {
+    GoalCall,
+    ActCall,
+    Wait,
+    Block(GroupKind),
+    Demon,
+    Generator,
+    Production(GroupKind),
+    Act,
+    Annotation,
+}
+
+impl Bearer {
+    fn described(self) -> &'static str {
+        match self {
+            Bearer::GoalCall => "this call of a goal",
+            Bearer::ActCall => "this call of an act",
+            Bearer::Wait => "this `wait`",
+            Bearer::Block(_) => "this block",
+            Bearer::Demon => "a demon",
+            Bearer::Generator => "a generator",
+            Bearer::Production(_) => "this production",
+            Bearer::Act => "the declaration of an act",
+            Bearer::Annotation => "the declaration of an annotation",
+        }
+    }
+
+    fn takes(self, is_branch: bool) -> impl Iterator<Item = &'static str> {
+        let sets: &[&[&str]] = match self {
+            Bearer::GoalCall | Bearer::ActCall | Bearer::Wait | Bearer::Block(GroupKind::Do) => {
+                &[OF_STEPS, MONITORS]
+            }
+            Bearer::Block(_) => &[OF_STEPS, MONITORS, OF_GROUPS],
+            Bearer::Demon => &[OF_STEPS, MONITORS, OF_TRIGGERS],
+            Bearer::Generator => &[OF_TRIGGERS],
+            Bearer::Production(GroupKind::Do) => &[OF_PRODUCTIONS, MONITORS],
+            Bearer::Production(_) => &[OF_PRODUCTIONS, MONITORS, OF_GROUPS],
+            Bearer::Act => &[OF_ACTS],
+            Bearer::Annotation => &[OF_ANNOTATIONS],
+        };
+        sets.iter().copied().chain(is_branch.then_some(OF_BRANCHES)).flatten().copied()
+    }
+}
+
+/// The annotations that something was given and may have.
+#[derive(Default)]
+pub struct Given<'a> {
+    core: Vec<&'a Annotation>,
+    declared: Vec<(AnnotationId, &'a Annotation)>,
+    pub step: Annotations,
+    pub needed: Option<ir::Expr>,
+}
+
+impl<'a> Given<'a> {
+    pub fn find(&self, name: &str) -> Option<&'a Annotation> {
+        self.core.iter().find(|annotation| annotation.name.name.as_str() == name).copied()
+    }
+
+    pub fn boxed(self) -> Option<Box<Annotations>> {
+        (self.step != Annotations::default()).then(|| Box::new(self.step))
+    }
+}
+
+impl<'a> Lowerer<'_, 'a> {
+    pub(super) fn sort_annotations(
+        &mut self,
+        annotations: &'a [Annotation],
+        bearer: Bearer,
+        is_branch: bool,
+    ) -> Given<'a> {
+        let mut given = Given::default();
+        for annotation in annotations {
+            let (text, is_plain) = (annotation.name.name.as_str(), annotation.name.library.is_none());
+            let earlier = if is_plain && bearer.takes(is_branch).any(|name| name == text) {
+                let earlier = given.find(text);
+                given.core.extend(earlier.is_none().then_some(annotation));
+                earlier
+            } else if let Some(id) = self.declared_annotation(annotation, bearer, is_branch) {
+                let earlier =
+                    given.declared.iter().find(|(other, _)| *other == id).map(|(_, earlier)| *earlier);
+                given.declared.extend(earlier.is_none().then_some((id, annotation)));
+                earlier
+            } else {
+                None
+            };
+            if let Some(earlier) = earlier {
+                let error = Diagnostic::error(self.at(annotation.span), format!("`{text}` is given twice"));
+                self.compiler.report(
+                    error.label(self.at(earlier.span), "first given here").help("remove one of them"),
+                );
+            }
+        }
+        given
+    }
+
+    fn declared_annotation(
+        &mut self,
+        annotation: &'a Annotation,
+        bearer: Bearer,
+        is_branch: bool,
+    ) -> Option<AnnotationId> {
+        let (path, file) = (&annotation.name, self.site.file);
+        let misplaced = format!("{} cannot have `{path}`", bearer.described());
+        let takes_declared = matches!(bearer, Bearer::GoalCall | Bearer::Production(_));
+        if path.library.is_none() {
+            if let Some((_, home)) = HOMES.iter().find(|(names, _)| names.contains(&path.name.as_str())) {
+                self.error(path.span(), misplaced, format!("`{path}` belongs on {home}"));
+                return None;
+            }
+            if let Lookup::Missing =
+                self.compiler.top_level.lookup(Space::Annotations, file, path.name.as_str())
+            {
+                let errors = self.compiler.diagnostics.len();
+                self.compiler.report_unknown(self.site, &path.name, "annotation", |compiler| {
+                    let declared =
+                        compiler.top_level.visible(Space::Annotations, file).filter(|_| takes_declared);
+                    declared
+                        .map(|(text, _)| text.to_owned())
+                        .chain(bearer.takes(is_branch).map(str::to_owned))
+                        .collect()
+                });
+                let unhelped = self
+                    .compiler
+                    .diagnostics
+                    .get_mut(errors)
+                    .filter(|error| error.help.as_deref() == Some(crate::unknown::LAST_RESORT));
+                if let Some(error) = unhelped.filter(|_| !takes_declared) {
+                    error.help =
+                        Some(format!("{} takes {}", bearer.described(), listed(bearer.takes(is_branch))));
+                }
+                return None;
+            }
+        }
+        let Item::Annotation(id) =
+            self.compiler.resolve_path(self.site, Space::Annotations, path, "annotation")?.item
+        else {
+            return None;
+        };
+        if !takes_declared {
+            self.error(
+                path.span(),
+                misplaced,
+                "a declared annotation belongs on the call of a goal, or on a production",
+            );
+        }
+        takes_declared.then_some(id)
+    }
+
+    pub(super) fn step_annotations(
+        &mut self,
+        annotations: &'a [Annotation],
+        bearer: Bearer,
+        is_branch: bool,
+    ) -> Given<'a> {
+        let mut given = self.sort_annotations(annotations, bearer, is_branch);
+        if annotations.is_empty() {
+            return given;
+        }
+        let (absolute, relative) = (given.find("priority"), given.find("priority_modifier"));
+        if let (Some(_), Some(second)) = (absolute, relative) {
+            let help = "keep `priority` to set it, or `priority_modifier` to add to the enclosing step's";
+            self.error(second.span, "a step cannot have both `priority` and `priority_modifier`", help);
+        }
+        let priority = self.number_of(absolute.or(relative), Doer::Pure("a priority"));
+        let persistent = self.flag(given.find("persistent"));
+        given.step = Annotations {
+            priority: priority.map(|value| Priority { value, relative: absolute.is_none() }),
+            monitors: self.monitors(&given),
+            ignore_failure: self.flag(given.find("ignore_failure")),
+            persistent_when_fails: self.flag(given.find("persistent_when_fails")) || persistent,
+            persistent_when_succeeds: self.flag(given.find("persistent_when_succeeds")) || persistent,
+            effect_only: self.flag(given.find("effect_only")),
+            declared: self.declared_values(&given),
+        };
+        given.needed = self.number_of(given.find("needed"), Doer::Free);
+        given
+    }
+
+    pub(super) fn monitors(&mut self, given: &Given<'a>) -> Monitors {
+        let success_test =
+            self.value_of(given.find("success_test")).map(|test| self.monitor(test, "a success test"));
+        let context =
+            self.value_of(given.find("context")).map(|test| self.monitor(test, "a context condition"));
+        Monitors { success_test, context, timeout: self.number_of(given.find("timeout"), Doer::Free) }
+    }
+
+    pub(super) fn declared_values(&mut self, given: &Given<'a>) -> Vec<(AnnotationId, ir::Expr)> {
+        given.declared.iter().map(|(id, annotation)| (*id, self.declared_value(annotation))).collect()
+    }
+
+    pub(super) fn declared_value(&mut self, annotation: &'a Annotation) -> ir::Expr {
+        match &annotation.value {
+            Some(value) => self.standalone(value, Doer::Pure("a declared annotation")),
+            None => ir::Expr::Constant(self.compiler.constant(Constant::Bool(true))),
+        }
+    }
+
+    pub(super) fn value_of(&mut self, annotation: Option<&'a Annotation>) -> Option<&'a Expr> {
+        let Annotation { name, value, span } = annotation?;
+        if value.is_none() {
+            self.error(
+                *span,
+                format!("`{name}` needs a value"),
+                format!("write `{name}:` and then the value"),
+            );
+        }
+        value.as_ref()
+    }
+
+    pub(super) fn number_of(&mut self, annotation: Option<&'a Annotation>, doer: Doer) -> Option<ir::Expr> {
+        let value = self.value_of(annotation)?;
+        Some(self.number(value, annotation?.name.name.as_str(), doer))
+    }
+
+    pub(super) fn number(&mut self, value: &'a Expr, taker: &str, doer: Doer) -> ir::Expr {
+        if let Some(folded @ (Folded::Bool(_) | Folded::Text(_))) = self.fold(value) {
+            self.error(
+                value.span,
+                format!("`{taker}` takes a number, but this is {}", folded.described()),
+                "give it a number",
+            );
+        }
+        self.standalone(value, doer)
+    }
+
+    pub(super) fn flag(&mut self, annotation: Option<&'a Annotation>) -> bool {
+        let Some(Annotation { name, value: Some(value), .. }) = annotation else {
+            return annotation.is_some();
+        };
+        match self.fold(value) {
+            Some(Folded::Bool(flag)) => flag,
+            _ => {
+                let message = format!("`{name}` must be `true` or `false` before the story starts");
+                self.error(value.span, message, format!("write just `{name}`, or give it a `const`"));
+                false
+            }
+        }
+    }
+
+    /// `uses:`, where a resource is not hidden by a field of its name, and one alone needs no brackets.
+    pub(super) fn resources(&mut self, value: &'a Expr) -> ir::Expr {
+        let items = match &value.kind {
+            ExprKind::List(items) => items,
+            _ => std::slice::from_ref(value),
+        };
+        let mut constants = Vec::new();
+        for item in items {
+            let found = match &item.kind {
+                ExprKind::Name(name) if self.locals.get(name.as_str()).is_none() => {
+                    self.lookup_declared(name, Usage::Value)
+                }
+                _ => self.peek(item),
+            };
+            if let Some(Found::Resource(resource)) = found {
+                constants.push(self.compiler.constant(Constant::Resource(resource)));
+            } else if let Some(folded) = self.fold(item) {
+                let message = format!("`uses` takes resources, but this is {}", folded.described());
+                self.error(
+                    item.span,
+                    message,
+                    "declare one with `resource voice`, and write `uses: [voice]`",
+                );
+            }
+        }
+        match constants.len() == items.len() {
+            true => ir::Expr::Constant(self.compiler.constant(Constant::List(constants))),
+            false => self.standalone(value, Doer::Free),
+        }
+    }
+}

@@ -1,0 +1,369 @@
+//! What a call calls, and whether its arguments fit.
+
+use hap_ir::{FunctionId, LayerId, NameId, RecordId};
+use hap_syntax::ast::{self, Arg, Expr, ExprKind, Name};
+
+use super::Lowerer;
+use super::resolve::{Found, Usage};
+use crate::Diagnostic;
+use crate::compiler::Native;
+use crate::declare::{Callable, Keyword, Kind};
+use crate::head::Head;
+use crate::top_level::{Item, Lookup, Space};
+
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub callee: &'a Expr,
+    pub args: &'a [Arg],
+    pub span: ast::Span,
+}
+
+impl<'a> Call<'a> {
+    pub fn of(expr: &'a Expr) -> Option<Self> {
+        let ExprKind::Call { callee, args } = &expr.kind else { return None };
+        Some(Call { callee, args, span: expr.span })
+    }
+}
+
+/// The arguments fit any callee but `Broken`, as far as that can be known.
+#[derive(Clone, Copy)]
+pub enum Callee<'a> {
+    Function(FunctionId),
+    OwnFunction(NameId),
+    SuperFunction(NameId),
+    /// One form of a feature as the farther layers have it, if they do.
+    SuperFeature(Option<NameId>),
+    Method {
+        of: &'a Expr,
+        name: NameId,
+        known: Option<FunctionId>,
+    },
+    Record(RecordId),
+    Native(Native<'a>),
+    Create,
+    Input,
+    Behaviour {
+        name: NameId,
+        kind: Kind,
+        is_super: bool,
+    },
+    Value,
+    /// An error has been reported.
+    Broken,
+}
+
+impl<'a> Lowerer<'_, 'a> {
+    pub(super) fn classify(&mut self, call: Call<'a>, usage: Usage) -> Callee<'a> {
+        if let Some(pair) =
+            call.args.windows(2).find(|pair| pair[0].label.is_some() && pair[1].label.is_none())
+        {
+            self.error(
+                pair[1].value.span,
+                "this argument has no name, but follows one that has",
+                "name it too, or put it first",
+            );
+            return Callee::Broken;
+        }
+        let found = match (&call.callee.kind, self.qualified(call.callee)) {
+            (_, Some((library, name))) => self.resolve_qualified(library, name),
+            (ExprKind::Name(name), _) => self.resolve(name, usage),
+            (ExprKind::Super(name), _) => return self.classify_super(call, name),
+            (ExprKind::Field { target, name }, _) => return self.classify_method(call, target, name, usage),
+            _ => return Callee::Value,
+        };
+        found.map_or(Callee::Broken, |found| self.classify_found(call, found))
+    }
+
+    fn classify_found(&mut self, call: Call<'a>, found: Found<'a>) -> Callee<'a> {
+        let layer = self.site.layer;
+        let (callee, fits) = match found {
+            Found::Global(global) if let Some(folded) = self.compiler.globals[global].folded() => {
+                return self.not_callable(call, folded.described(), "leave out the brackets");
+            }
+            Found::Local(_) | Found::Field(_) | Found::Global(_) => return Callee::Value,
+            Found::Resource(_) => {
+                return self.not_callable(call, "a resource", "an act claims it with `uses: [...]`");
+            }
+            Found::Class(class) => {
+                let what = self.compiler.describe_class(class);
+                return self.not_callable(
+                    call,
+                    what,
+                    "to make an entity of a trait, write `create(Trait, field: value)`",
+                );
+            }
+            Found::Create => return Callee::Create,
+            Found::Input => (Callee::Input, self.fits(call, &Head::of(&["prompt"], 0, None))),
+            Found::Native(native) => {
+                (Callee::Native(native), self.fits(call, &Head::native(native.signature)))
+            }
+            Found::Record(id) => {
+                (Callee::Record(id), self.fits_function(call, self.compiler.program.records[id].constructor))
+            }
+            Found::Function { id, .. } => (Callee::Function(id), self.fits_function(call, id)),
+            Found::OwnFunction(name) => {
+                (Callee::OwnFunction(name), self.fits_member(call, layer, name, true))
+            }
+            Found::Behaviour(name, kind) => {
+                self.warn_if_lacking(call, name, kind);
+                (Callee::Behaviour { name, kind, is_super: false }, self.fits_member(call, layer, name, true))
+            }
+        };
+        if fits || matches!(callee, Callee::Behaviour { .. }) { callee } else { Callee::Broken }
+    }
+
+    fn not_callable(&mut self, call: Call<'a>, what: &str, help: &str) -> Callee<'a> {
+        self.error(
+            call.callee.span,
+            format!("`{}` is {what}, and cannot be called", self.text(call.callee.span)),
+            help,
+        );
+        Callee::Broken
+    }
+
+    fn warn_if_lacking(&mut self, call: Call<'a>, name: NameId, kind: Kind) {
+        let compiler = &*self.compiler;
+        let Some(class) = self.class().filter(|_| compiler.is_final(self.site.layer)) else { return };
+        if compiler.nearest_callable(self.layers_of_class(class), name).is_none()
+            && !compiler.classes[class].lacks_a_trait
+        {
+            let what = if kind == Kind::Goal { "production of" } else { "act called" };
+            let message = format!(
+                "`{}` has no {what} `{}`",
+                compiler.classes[class].entity.name,
+                compiler.program.name(name)
+            );
+            let warning = Diagnostic::warning(self.at(call.callee.span), message);
+            self.compiler.report(
+                warning.help("only others declare it: move it to the top of the file, or to a shared trait"),
+            );
+        }
+    }
+
+    fn classify_super(&mut self, call: Call<'a>, name: &'a Name) -> Callee<'a> {
+        let (key, layer) = (self.key(name), self.site.layer);
+        let compiler = &*self.compiler;
+        let farther = compiler.farther_layers(layer);
+        let is_farther = |entry: &crate::top_level::Entry| {
+            farther.contains(&compiler.top_layer(*entry)) || compiler.terms.contains_key(&entry.name)
+        };
+        let top =
+            match compiler.top_level.lookup_among(Space::Values, self.site.file, name.as_str(), is_farther) {
+                Lookup::Found(entry) => Some(entry.name),
+                _ => None,
+            };
+        let identity = compiler.spelt_in(farther, key).or(top).unwrap_or(key);
+        // A trait cannot know which other traits will stand behind it.
+        let is_open = self.class().is_some() && !compiler.is_final(layer);
+        let find = |name: NameId| {
+            let mut others = compiler
+                .everywhere
+                .callables
+                .get(&name)
+                .into_iter()
+                .flatten()
+                .filter(|&&other| is_open && other != layer);
+            let own = compiler.nearest_callable(farther, name).map(|(_, callable)| callable);
+            own.or_else(|| others.next().map(|&other| &compiler.layers[other].callables[&name]))
+        };
+
+        if let Some(term) = compiler.terms.get(&identity).filter(|term| term.keyword == Keyword::Feature) {
+            let (function, head) = (term.function, &compiler.heads[&term.function]);
+            let positions = call.args.iter().enumerate().filter_map(|(place, arg)| head.position(place, arg));
+            let part = term.parts[positions.fold(0, |form, position| form | (1 << position.min(1)))];
+            let (part, declared) = (find(part).map(|_| part), compiler.program.functions[function].span);
+            self.refer(name.span, declared);
+            return if self.fits_function(call, function) {
+                Callee::SuperFeature(part)
+            } else {
+                Callee::Broken
+            };
+        }
+        let Some((kind, declared)) = find(identity).map(|callable| (callable.kind(), callable.span)) else {
+            self.compiler.report_unknown(self.site, name, "inherited goal, act or function", |compiler| {
+                let names = compiler
+                    .farther_layers(layer)
+                    .iter()
+                    .flat_map(|&layer| compiler.layers[layer].callables.keys());
+                names.map(|&name| compiler.program.name(name).to_owned()).collect()
+            });
+            return Callee::Broken;
+        };
+        self.refer(name.span, declared);
+        match (self.fits_member(call, layer, identity, false), kind) {
+            (false, _) => Callee::Broken,
+            (true, Kind::Function) => Callee::SuperFunction(identity),
+            (true, kind) => Callee::Behaviour { name: identity, kind, is_super: true },
+        }
+    }
+
+    fn classify_method(&mut self, call: Call<'a>, of: &'a Expr, name: &'a Name, usage: Usage) -> Callee<'a> {
+        let (key, is_self) = (self.key(name), matches!(of.kind, ExprKind::SelfRef));
+        let known = if is_self { self.class() } else { self.named_entity(of) };
+        let top = self
+            .top_entry(Space::Values, name)
+            .filter(|entry| matches!(entry.item, Item::Function(_) | Item::Act | Item::Goal));
+        let top = top.map(|entry| entry.name);
+        let compiler = &*self.compiler;
+
+        if let Some(class) = known {
+            let layers = self.layers_of_class(class);
+            let has_field = compiler.classes[class].fields.get(&key).is_some_and(|field| !field.holds_data);
+            let identity = compiler.spelt_in(layers, key).or(top.filter(|_| !has_field));
+            match identity
+                .and_then(|identity| Some((identity, compiler.nearest_callable(layers, identity)?.1)))
+            {
+                Some((identity, _)) if is_self => {
+                    return self
+                        .dispatch(name, identity, usage)
+                        .map_or(Callee::Broken, |found| self.classify_found(call, found));
+                }
+                Some((identity, callable)) => {
+                    let (function, kind, declared) = (callable.function(), callable.kind(), callable.span);
+                    self.refer(name.span, declared);
+                    return match function {
+                        Some(id) if self.fits_function(call, id) => {
+                            Callee::Method { of, name: identity, known: function }
+                        }
+                        Some(_) => Callee::Broken,
+                        None => self.others_behaviour(name, kind),
+                    };
+                }
+                None if has_field => return Callee::Value,
+                None if is_self || compiler.classes[class].lacks_a_trait => {}
+                None => {
+                    let noun = format!("function of `{}`", compiler.classes[class].entity.name);
+                    self.compiler.report_unknown(self.site, name, &noun, |compiler| {
+                        let names = compiler.program.classes[class]
+                            .layers
+                            .iter()
+                            .flat_map(|&layer| compiler.layers[layer].callables.keys());
+                        names.map(|&name| compiler.program.name(name).to_owned()).collect()
+                    });
+                    return Callee::Broken;
+                }
+            }
+        }
+
+        // A member that could not stand in for a library's name has the plain spelling, and comes first.
+        let candidates = [Some(key), top.filter(|&top| top != key)].into_iter().flatten();
+        let all = candidates
+            .flat_map(|identity| self.declarations(identity).map(move |callable| (identity, callable)));
+        let wanted =
+            |callable: &Callable| callable.kind() == Kind::Function || (is_self && usage == Usage::Step);
+        let fitting = all.clone().find(|(_, callable)| wanted(callable) && callable.heads[0].fits(call.args));
+        let is_field = compiler.everywhere.fields.contains_key(&key);
+        let fallback = || all.clone().find(|(_, callable)| wanted(callable)).or_else(|| all.clone().next());
+        let chosen = fitting.or_else(|| fallback().filter(|_| !is_field));
+        let chosen = chosen.map(|(identity, callable)| {
+            (identity, callable.kind(), callable.span, callable.heads[0].clone())
+        });
+        drop(all);
+        let Some((identity, kind, declared, head)) = chosen else {
+            return self.classify_field_call(name, key, is_field);
+        };
+        self.refer(name.span, declared);
+        match kind {
+            Kind::Act | Kind::Goal if !is_self => self.others_behaviour(name, kind),
+            _ if !self.fits(call, &head) => Callee::Broken,
+            Kind::Function => Callee::Method { of, name: identity, known: None },
+            kind => Callee::Behaviour { name: identity, kind, is_super: false },
+        }
+    }
+
+    fn classify_field_call(&mut self, name: &Name, key: NameId, is_field: bool) -> Callee<'a> {
+        if is_field || self.top_entry(Space::Annotations, name).is_some() {
+            return Callee::Value;
+        }
+        if let Lookup::Ambiguous(entries) =
+            self.compiler.top_level.lookup(Space::Values, self.site.file, name.as_str())
+        {
+            self.compiler.report_ambiguous(self.at(name.span), &entries);
+        } else if self.compiler.natives.contains_key(&("", name.as_str())) {
+            self.error(
+                name.span,
+                format!("`{name}` is not called with a dot"),
+                format!("write `{name}(x)`, not `x.{name}()`"),
+            );
+        } else {
+            self.compiler.report_unknown(self.site, name, "function", |compiler| {
+                let names = compiler.everywhere.callables.keys().filter(|&&name| name != key);
+                names.map(|&name| compiler.program.name(name).to_owned()).collect()
+            });
+        }
+        Callee::Broken
+    }
+
+    fn others_behaviour(&mut self, name: &Name, kind: Kind) -> Callee<'a> {
+        let message = format!("`{name}` is {}, and an agent can start only its own", kind.described());
+        self.error(name.span, message, "emit an event for the other agent, and give it a demon that answers");
+        Callee::Broken
+    }
+
+    fn declarations(&self, name: NameId) -> impl Iterator<Item = &Callable<'a>> + Clone {
+        let layers = self.compiler.everywhere.callables.get(&name).map_or(&[][..], Vec::as_slice);
+        layers.iter().map(move |&layer| &self.compiler.layers[layer].callables[&name])
+    }
+
+    fn fits_function(&mut self, call: Call<'a>, function: FunctionId) -> bool {
+        let head = self.compiler.heads[&function].clone();
+        if self.compiler.everywhere.disputed.contains(&self.compiler.program.functions[function].name) {
+            return head.fits(call.args);
+        }
+        self.fits(call, &head)
+    }
+
+    /// Checks a call against all that it may reach: from code in `layer`, or else in the layers behind it.
+    fn fits_member(&mut self, call: Call<'a>, layer: LayerId, name: NameId, includes_own: bool) -> bool {
+        let compiler = &*self.compiler;
+        if compiler.everywhere.disputed.contains(&name) {
+            return true;
+        }
+        let layers = if includes_own { compiler.layers_of(layer) } else { compiler.farther_layers(layer) };
+        let mut reached = Vec::new();
+        for &layer in layers.iter().rev() {
+            let callable = compiler.layers[layer].callables.get(&name);
+            reached.extend(callable.map(|callable| (layer, callable)));
+            if callable.is_some_and(|callable| callable.kind() != Kind::Goal)
+                || compiler.layers[layer].dropped_callables.contains(&name)
+            {
+                break;
+            }
+        }
+        let mut heads: Vec<&Head> = reached.iter().flat_map(|(_, callable)| &callable.heads).collect();
+        match reached.first() {
+            // Counts were compared where the replacements were declared, but names were not.
+            Some(&(nearest, _))
+                if includes_own
+                    && !compiler.is_final(layer)
+                    && call.args.iter().any(|arg| arg.label.is_some()) =>
+            {
+                let replacers = compiler.everywhere.replacers.get(&(nearest, name)).into_iter().flatten();
+                heads.extend(replacers.flat_map(|&layer| &compiler.layers[layer].callables[&name].heads));
+            }
+            Some(_) => {}
+            None if self
+                .declarations(name)
+                .any(|callable| callable.heads.iter().all(|head| head.fits(call.args))) => {}
+            None => heads.extend(self.declarations(name).take(1).flat_map(|callable| &callable.heads)),
+        }
+        let misfit = heads.into_iter().find(|head| !head.fits(call.args)).cloned();
+        misfit.is_none_or(|head| self.fits(call, &head))
+    }
+
+    fn fits(&mut self, call: Call<'a>, head: &Head<'a>) -> bool {
+        if head.fits(call.args) {
+            return true;
+        }
+        let name = match &call.callee.kind {
+            ExprKind::Name(name) => name.as_str(),
+            ExprKind::Super(name) | ExprKind::Field { name, .. } => name.as_str(),
+            _ => "this",
+        };
+        let is_unread = call.args.iter().any(|arg| matches!(arg.value.kind, ExprKind::Error));
+        if let Some(error) = head.complaint(name, call.args, self.at(call.span)).filter(|_| !is_unread) {
+            self.compiler.report(error);
+        }
+        false
+    }
+}

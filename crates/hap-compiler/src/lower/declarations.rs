@@ -1,0 +1,363 @@
+//! The body of each kind of declaration.
+
+use hap_ir::{
+    self as ir, ActId, AnnotationId, CodeId, Constant, FunctionId, GlobalId, Invariant, LayerId, NameId, Op,
+    Owner, ProductionId, Reg, Root,
+};
+use hap_syntax::ast::{self, Body, Clause, DeclKind, Param, Path, StmtKind};
+use rustc_hash::FxHashSet;
+
+use super::Lowerer;
+use super::annotations::{Bearer, Given};
+use super::code::{Jumps, Setting};
+use super::condition::Matching;
+use super::locals::Place;
+use super::resolve::{Found, Usage};
+use super::step::block_kind;
+use crate::check::{Doer, Effect, Unit};
+use crate::declare::{Job, Keyword, Kind};
+use crate::fold::Folded;
+use crate::top_level::Space;
+use crate::{Diagnostic, SymbolKind, walk};
+
+impl<'a> Lowerer<'_, 'a> {
+    pub(super) fn declaration(&mut self, job: Job<'a>, decl: &'a ast::Decl) {
+        let layer = self.site.layer;
+        match job {
+            Job::Global(id) => self.global(id),
+            Job::Record(record, written) => {
+                self.function_code(self.compiler.program.records[record].constructor, |this| {
+                    this.register_parameters(&written.fields);
+                    this.emit(Op::Record { to: 0, first: 0, record }, this.whole);
+                    this.emit(Op::Return { value: 0 }, this.whole);
+                })
+            }
+            Job::Annotation(id, written) => self.annotation(id, written),
+            Job::Invariant(written) => self.invariant(written),
+            Job::Function(id, written) => self.function(id, written),
+            Job::Act(id, written) => self.act(id, written),
+            Job::Production(id, written) => self.production(id, written),
+            Job::Conflict(paths) => {
+                let goals =
+                    paths.iter().filter_map(|path| self.conflicting_goal(path, paths.len())).collect();
+                self.compiler.layers[layer].conflicts.push(goals);
+            }
+            Job::Term(id, keyword) => self.function_code(id, |this| this.term_body(id, keyword)),
+            Job::Parents(id, written) => self.parents(id, written),
+            Job::Rule(id, rule) => self.function_code(id, |this| this.return_value(rule)),
+            Job::Feature(id, written) => self.feature(id, written),
+            Job::Field(name, variable) => {
+                self.name = name;
+                let value = self.standalone(&variable.value, Doer::Free);
+                self.compiler.layers[layer].starting_values.push((name, value));
+            }
+            Job::Root(step) => {
+                self.name = self.compiler.plain_name("goal");
+                let root = Root { layer, spawned: false, locals: Vec::new(), body: ir::BlockId(0) };
+                let id = self.compiler.program.roots.push(root.clone());
+                let (body, locals) =
+                    self.framed(step.span.end, |this| this.single_step(Owner::Root(id), step));
+                self.compiler.program.roots[id] = Root { locals, body, ..root };
+                self.compiler.layers[layer].roots.push(id);
+            }
+            Job::Trigger(id, demon) => {
+                (self.name, self.unit) = (self.compiler.program.triggers[id].name, Unit::Trigger(id));
+                self.trigger(id, demon, matches!(decl.kind, DeclKind::Generator(_)));
+            }
+        }
+    }
+
+    fn enter_callable(&mut self, name: NameId) {
+        (self.name, self.unit) = (name, Unit::Callable(self.site.layer, name));
+    }
+
+    fn global(&mut self, id: GlobalId) {
+        let info = &self.compiler.globals[id];
+        let (value, overridden) = (info.value, info.overridden);
+        (self.name, self.has_self) = (self.compiler.program.globals[id].name, false);
+        self.stand_in_span = overridden.map(|_| info.span);
+        let (errors, indexing) = (self.compiler.diagnostics.len(), self.compiler.indexer.enabled);
+        self.compiler.indexer.enabled &= overridden.is_none();
+        self.compiler.program.globals[id].initial = self.standalone(value, Doer::Free);
+        self.compiler.indexer.enabled = indexing;
+        if let Some(given) = overridden {
+            for error in &mut self.compiler.diagnostics[errors..] {
+                *error = Diagnostic { help: error.help.take(), ..given.error(&error.message) };
+            }
+        }
+    }
+
+    fn annotation(&mut self, id: AnnotationId, written: &'a ast::AnnotationDecl) {
+        self.name = self.compiler.program.annotations[id].name;
+        let given = self.sort_annotations(&written.annotations, Bearer::Annotation, false);
+        let watched = self.flag(given.find("watched"));
+        let at_end = self.flag(given.find("at_end")) || !watched;
+        let default = given.find("default").map(|default| self.declared_value(default));
+        let annotation = &mut self.compiler.program.annotations[id];
+        (annotation.watched, annotation.at_end, annotation.default) = (watched, at_end, default);
+    }
+
+    fn invariant(&mut self, written: &'a ast::Invariant) {
+        (self.name, self.has_self) = (self.key(&written.name), false);
+        let span = written.condition.span;
+        let condition = self.build(Setting::Expression, Doer::Pure("an invariant"), span, |this| {
+            let fails = this.condition(&written.condition, this.explained());
+            this.return_outcome(fails, span);
+        });
+        let invariant = Invariant { name: self.name, condition, span: self.at(self.whole) };
+        self.compiler.program.invariants.push(invariant);
+    }
+
+    fn function_code(&mut self, id: FunctionId, body: impl FnOnce(&mut Self)) {
+        self.name = self.compiler.program.functions[id].name;
+        self.compiler.program.functions[id].code =
+            self.build(Setting::Function, Doer::Function(id), self.whole, body);
+    }
+
+    fn function(&mut self, id: FunctionId, written: &'a ast::Function) {
+        self.enter_callable(self.compiler.program.functions[id].name);
+        self.function_code(id, |this| {
+            this.register_parameters(&written.params);
+            if !written.is_extern {
+                return this.function_body(written);
+            }
+            let (span, to, mut answered) = (written.name.span(), this.code.scratch(), Jumps::new());
+            this.note_effect(span, Effect::Host);
+            this.emit_jump(
+                Op::CallHost { to, count: written.params.len() as Reg, name: this.name, skip: 0 },
+                span,
+                &mut answered,
+            );
+            match &written.body {
+                Some(Body::Expr(stand_in)) => this.expr_into(stand_in, to),
+                _ => this.emit(Op::Nil { to }, span),
+            }
+            this.code.land(answered);
+            this.emit(Op::Return { value: to }, span);
+        });
+    }
+
+    fn function_body(&mut self, written: &'a ast::Function) {
+        match &written.body {
+            Some(Body::Expr(value)) => self.return_value(value),
+            Some(Body::Block(block)) => self.mental_block(block),
+            None => {}
+        }
+    }
+
+    /// Binds the parameters to the first registers, and fills in their defaults. Each sees those before it.
+    fn register_parameters(&mut self, params: &'a [Param]) {
+        let registers: Vec<Reg> = params.iter().map(|_| self.code.allocate()).collect();
+        for (param, test) in params.iter().zip(registers) {
+            if let Some(default) = &param.default {
+                let mut given = Jumps::new();
+                self.emit_jump(Op::JumpIfGiven { test, skip: 0 }, default.span, &mut given);
+                self.expr_into(default, test);
+                self.code.land(given);
+            }
+            self.bind_parameter(&param.name, Place::Register(test), 0);
+        }
+    }
+
+    /// The same for the first slots of a frame. It gives the code for the defaults, if there are any.
+    fn slot_parameters(&mut self, params: &'a [Param]) -> Option<CodeId> {
+        let bind_all = |this: &mut Self| {
+            for param in params {
+                let place = this.new_slot(param.name.as_str(), param.name.span);
+                if let Some(default) = &param.default {
+                    let (test, mut given) = (this.code.scratch(), Jumps::new());
+                    this.load(test, place, default.span);
+                    this.emit_jump(Op::JumpIfGiven { test, skip: 0 }, default.span, &mut given);
+                    this.expr_into(default, test);
+                    this.store(place, test, default.span);
+                    this.code.land(given);
+                }
+                this.bind_parameter(&param.name, place, 0);
+            }
+        };
+        let Some(first) = params.iter().find_map(|param| param.default.as_ref()) else {
+            bind_all(self);
+            return None;
+        };
+        Some(self.build(Setting::Expression, Doer::Free, first.span, bind_all))
+    }
+
+    fn act(&mut self, id: ActId, written: &'a ast::Act) {
+        self.enter_callable(self.compiler.program.acts[id].name);
+        let ((), locals) = self.framed(self.whole.end, |this| {
+            let defaults = this.slot_parameters(&written.params);
+            let given = this.sort_annotations(&written.annotations, Bearer::Act, false);
+            let uses = this.value_of(given.find("uses")).map(|value| this.resources(value));
+            let duration = this.number_of(given.find("duration"), Doer::Free);
+            let body = written.body.as_ref().and_then(|body| this.act_body(id, body));
+            let act = &mut this.compiler.program.acts[id];
+            (act.defaults, act.uses, act.duration, act.body) = (defaults, uses, duration, body);
+        });
+        self.compiler.program.acts[id].locals = locals;
+    }
+
+    fn act_body(&mut self, id: ActId, body: &'a ast::Block) -> Option<CodeId> {
+        let is_handler = |stmt: &&ast::Stmt| matches!(stmt.kind, StmtKind::OnDone(_) | StmtKind::OnAbort(_));
+        let handled =
+            walk::names(|walk| body.stmts.iter().filter(is_handler).for_each(|stmt| walk.stmt(stmt)));
+        let handled: FxHashSet<&str> = handled.into_iter().collect();
+        let code = self.build(Setting::ActBody, Doer::ActBody(id), body.span, |this| {
+            for stmt in &body.stmts {
+                let mark = this.locals.mark();
+                match &stmt.kind {
+                    StmtKind::OnDone(block) => this.handler(id, stmt, block, true),
+                    StmtKind::OnAbort(block) => this.handler(id, stmt, block, false),
+                    _ => this.mental(stmt),
+                }
+                if matches!(&stmt.kind, StmtKind::Let(variable) if handled.contains(variable.name.as_str())) {
+                    this.keep_since(mark, stmt.span);
+                }
+            }
+        });
+        (!body.stmts.iter().all(|stmt| is_handler(&stmt))).then_some(code)
+    }
+
+    fn handler(&mut self, id: ActId, stmt: &ast::Stmt, block: &'a ast::Block, is_done: bool) {
+        let doer = if is_done { Doer::Free } else { Doer::AbortHandler(id) };
+        let code = self.build(Setting::Handler, doer, stmt.span, |this| this.mental_block(block));
+        let act = &mut self.compiler.program.acts[id];
+        if (if is_done { &mut act.on_done } else { &mut act.on_abort }).replace(code).is_some() {
+            let head = self.head_of(stmt);
+            self.error(head, format!("this act already has an `{}`", self.text(head)), "merge the two");
+        }
+    }
+
+    fn production(&mut self, id: ProductionId, written: &'a ast::Production) {
+        self.enter_callable(self.compiler.program.productions[id].goal);
+        let ((), locals) = self.framed(self.whole.end, |this| {
+            let defaults = this.slot_parameters(&written.params);
+            let given = this.sort_annotations(&written.annotations, Bearer::Production(written.kind), false);
+            let tries = this.tries(&given);
+            let clauses = written.condition.iter().flat_map(|condition| &condition.clauses);
+            let each_match = this.flag(given.find("each_match"))
+                && clauses.into_iter().any(|clause| matches!(clause, Clause::Some { .. }));
+            let when = written.condition.as_ref().map(|condition| {
+                let matching = Matching { each_match, ..this.explained() };
+                this.binding_test(None, Some(condition), Doer::Pure("a `when` condition"), matching).0
+            });
+            this.warn_if_never_applies(written, &given);
+            let specificity = this.number_of(given.find("specificity"), Doer::Free);
+            let weight = this.number_of(given.find("weight"), Doer::Free);
+            let (monitors, declared) = (this.monitors(&given), this.declared_values(&given));
+            let kind = block_kind(written.kind, this.number_of(given.find("needed"), Doer::Free));
+            let body = this.steps(Owner::Production(id), kind, &written.body);
+
+            let production = &mut this.compiler.program.productions[id];
+            (production.defaults, production.tries, production.when) = (defaults, tries, when);
+            (production.each_match, production.specificity, production.weight) =
+                (each_match, specificity, weight);
+            (production.monitors, production.declared, production.body) = (monitors, declared, body);
+        });
+        self.compiler.program.productions[id].locals = locals;
+    }
+
+    fn tries(&mut self, given: &Given<'a>) -> Option<ir::Expr> {
+        let annotation = given.find("tries")?;
+        if annotation
+            .value
+            .as_ref()
+            .and_then(|value| self.fold_number(value))
+            .is_some_and(|tries| tries < 1.0)
+        {
+            self.error(
+                annotation.span,
+                "`tries` must be at least 1",
+                "to rule a production out, give it a `when`",
+            );
+        }
+        self.number_of(Some(annotation), Doer::Free)
+    }
+
+    /// A test that names a `const` is a switch, and gets no warning.
+    fn warn_if_never_applies(&mut self, written: &'a ast::Production, given: &Given<'a>) {
+        let clauses = written.condition.iter().flat_map(|condition| &condition.clauses);
+        let tests =
+            clauses.filter_map(|clause| if let Clause::Test(test) = clause { Some(test) } else { None });
+        let mut tests = tests.chain(given.find("context").and_then(|context| context.value.as_ref()));
+        if let Some(test) =
+            tests.find(|test| crate::fold::fold(test, &mut |_| None) == Some(Folded::Bool(false)))
+            && !self.compiler.is_libraries(self.name)
+        {
+            let message = format!("this production of `{}` can never be chosen", written.name);
+            let warning = Diagnostic::warning(self.at(test.span), message);
+            self.compiler.report(warning.help("this never holds: change it, or remove the production"));
+        }
+    }
+
+    fn conflicting_goal(&mut self, path: &'a Path, count: usize) -> Option<NameId> {
+        let found = match &path.library {
+            Some(library) => self.resolve_qualified(library, &path.name)?,
+            None => self
+                .lookup_declared(&path.name, Usage::Step)
+                .or_else(|| self.resolve(&path.name, Usage::Step))?,
+        };
+        let (message, help) = match found {
+            Found::Behaviour(_, Kind::Goal) if count == 1 => (
+                "a conflict needs at least two names".to_owned(),
+                format!("to keep a goal apart from itself, write `conflict {path}, {path}`"),
+            ),
+            Found::Behaviour(name, Kind::Goal) => return Some(name),
+            Found::Behaviour(..) => (
+                format!("`{path}` is an act, and only goals can conflict"),
+                "acts are kept apart by what they use: give them a resource in common".to_owned(),
+            ),
+            _ => (
+                format!("`{path}` is not a goal, and only goals can conflict"),
+                "name a goal that has a `production`".to_owned(),
+            ),
+        };
+        self.error(path.span(), message, help);
+        None
+    }
+
+    fn parents(&mut self, id: FunctionId, written: &'a [Path]) {
+        let mut parents = Vec::new();
+        let part = self.compiler.program.functions[id].name;
+        let child = self.compiler.term_of_part[&part];
+        for path in written {
+            let Some(entry) = self.compiler.resolve_path(self.site, Space::Values, path, "emotion") else {
+                continue;
+            };
+            let span = self.at(path.span());
+            match self.compiler.terms.get(&entry.name) {
+                Some(term) if term.keyword == Keyword::Emotion => {
+                    parents.push(self.compiler.constant(Constant::Function(term.function)))
+                }
+                _ => self.compiler.report_wrong_kind(
+                    span,
+                    entry,
+                    "an emotion",
+                    "an emotion can only be a kind of other emotions",
+                ),
+            }
+            // Where a nearer layer gives other parents, only the running story can see a circle.
+            let is_only = self.compiler.everywhere.callables[&part].len() == 1;
+            if child == entry.name || (is_only && self.site.layer <= LayerId::STORY) {
+                self.compiler.facts.lineage.push((child, entry.name, span));
+            }
+        }
+        let constant = self.compiler.constant(Constant::List(parents));
+        self.function_code(id, |this| {
+            this.emit(Op::Constant { to: 0, constant }, this.whole);
+            this.emit(Op::Return { value: 0 }, this.whole);
+        });
+    }
+
+    fn feature(&mut self, id: FunctionId, written: &'a ast::Function) {
+        self.function_code(id, |this| {
+            this.code.doer = Doer::Pure("a feature");
+            for name in Keyword::PARAMETERS {
+                let place = Place::Register(this.code.allocate());
+                if let Some(param) = written.params.iter().find(|param| param.name.as_str() == *name) {
+                    this.bind(&param.name, place, SymbolKind::Parameter);
+                }
+            }
+            this.function_body(written);
+        });
+    }
+}

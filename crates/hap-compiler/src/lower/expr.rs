@@ -1,0 +1,468 @@
+//! Expressions.
+//!
+//! A value goes to a register that is either the first free one or already taken. So it is written only by
+//! the last op on each path, when every operand has been read.
+
+use hap_ir::{
+    self as ir, Access, Arithmetic, Assignment, Base, ClassKind, Constant, ConstantId, Function,
+    FunctionKind, Op, Parameter, Reg, Template, TemplatePart,
+};
+use hap_syntax::ast::{self, BinaryOp, Expr, ExprKind, Name, Operation, Path, TextPart, UnaryOp};
+
+use super::Lowerer;
+use super::callee::Call;
+use super::code::Setting;
+use super::locals::Place;
+use super::resolve::{FieldName, Found, Usage};
+use crate::check::{Doer, Mention};
+use crate::fold::{Folded, fold};
+use crate::top_level::{Item, Space};
+use crate::walk;
+
+/// A long list or map is built this many items at a time.
+const BATCH: usize = 64;
+
+pub fn arithmetic(op: BinaryOp) -> Option<Arithmetic> {
+    match op {
+        BinaryOp::Add => Some(Arithmetic::Add),
+        BinaryOp::Subtract => Some(Arithmetic::Subtract),
+        BinaryOp::Multiply => Some(Arithmetic::Multiply),
+        BinaryOp::Divide => Some(Arithmetic::Divide),
+        BinaryOp::Remainder => Some(Arithmetic::Remainder),
+        _ => None,
+    }
+}
+
+/// Whether the expression is best lowered as jumps.
+pub fn is_test(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Unary { op, .. } => *op == UnaryOp::Not,
+        ExprKind::Binary { rest, .. } => {
+            arithmetic(rest[0].op).is_none() && !matches!(rest[0].op, BinaryOp::Range | BinaryOp::In)
+        }
+        _ => false,
+    }
+}
+
+impl<'a> Lowerer<'_, 'a> {
+    pub(super) fn fold(&mut self, expr: &'a Expr) -> Option<Folded> {
+        fold(expr, &mut |named| match self.peek(named)? {
+            Found::Global(global) => self.compiler.globals[global].folded(),
+            _ => None,
+        })
+    }
+
+    pub(super) fn fold_number(&mut self, expr: &'a Expr) -> Option<f64> {
+        match self.fold(expr)? {
+            Folded::Number(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// An expression that stands alone: a constant if it can be, and else a run of code.
+    pub(super) fn standalone(&mut self, expr: &'a Expr, doer: Doer) -> ir::Expr {
+        match self.constant(expr) {
+            Some(constant) => ir::Expr::Constant(constant),
+            None => ir::Expr::Code(
+                self.build(Setting::Expression, doer, expr.span, |this| this.return_value(expr)),
+            ),
+        }
+    }
+
+    fn constant(&mut self, expr: &'a Expr) -> Option<ConstantId> {
+        let constant = match &expr.kind {
+            ExprKind::List(items) => {
+                let items =
+                    items.iter().map(|item| self.simple_constant(item)).collect::<Option<Vec<_>>>()?;
+                Constant::List(items.into_iter().map(|item| self.compiler.constant(item)).collect())
+            }
+            _ => self.simple_constant(expr)?,
+        };
+        Some(self.compiler.constant(constant))
+    }
+
+    fn simple_constant(&mut self, expr: &'a Expr) -> Option<Constant> {
+        self.fold(expr).map(Constant::from).or_else(|| match self.peek(expr)? {
+            Found::Resource(resource) => Some(Constant::Resource(resource)),
+            _ => self.named_entity(expr).map(Constant::Entity),
+        })
+    }
+
+    /// Evaluates into a fresh register.
+    pub(super) fn push(&mut self, expr: &'a Expr) -> Reg {
+        let to = self.code.scratch();
+        self.expr_into(expr, to);
+        self.code.allocate()
+    }
+
+    /// A register that holds the value: a local's own, or a fresh one.
+    pub(super) fn operand(&mut self, expr: &'a Expr) -> Reg {
+        if let ExprKind::Name(name) = &expr.kind
+            && let Some(local) = self.locals.get(name.as_str())
+            && let Place::Register(register) = local.place
+        {
+            self.refer(name.span, local.span);
+            return register;
+        }
+        self.push(expr)
+    }
+
+    /// Finds the errors in an expression whose place is itself an error.
+    pub(super) fn check_only(&mut self, expr: &'a Expr) {
+        self.with_temporaries(|this| this.push(expr));
+    }
+
+    pub(super) fn return_value(&mut self, expr: &'a Expr) {
+        self.with_temporaries(|this| match &expr.kind {
+            ExprKind::If { branches, otherwise } => {
+                for branch in branches {
+                    this.guarded(&branch.condition, branch.body.span.end, |this| {
+                        this.return_value(&branch.body)
+                    });
+                }
+                this.return_value(otherwise);
+            }
+            _ if is_test(expr) => {
+                let mut fails = Vec::new();
+                this.branch(expr, false, &mut fails, false);
+                this.return_outcome(fails, expr.span);
+            }
+            _ => {
+                let value = this.operand(expr);
+                this.emit(Op::Return { value }, expr.span);
+            }
+        });
+    }
+
+    pub(super) fn folded_into(&mut self, folded: Folded, to: Reg, span: ast::Span) {
+        let op = match folded {
+            Folded::Nil => Op::Nil { to },
+            Folded::Bool(value) => Op::Bool { to, value },
+            Folded::Number(value) => Op::Number { to, value },
+            Folded::Text(_) => Op::Constant { to, constant: self.compiler.constant(folded.into()) },
+        };
+        self.emit(op, span);
+    }
+
+    pub(super) fn expr_into(&mut self, expr: &'a Expr, to: Reg) {
+        match self.fold(expr) {
+            Some(folded) => self.folded_into(folded, to, expr.span),
+            None => {
+                if let Some(op) = self.with_temporaries(|this| this.prepare(expr, to)) {
+                    self.emit(op, expr.span);
+                }
+            }
+        }
+    }
+
+    /// Evaluates the operands, and gives the op that is left to do, if one is.
+    fn prepare(&mut self, expr: &'a Expr, to: Reg) -> Option<Op> {
+        let span = expr.span;
+        match &expr.kind {
+            ExprKind::Nil | ExprKind::Bool(_) | ExprKind::Number(_) => {}
+            ExprKind::Error => self.compiler.damage.note_dropped(self.compiler.sources.text(self.at(span))),
+            ExprKind::Name(name) => {
+                return self.resolve(name, Usage::Value).and_then(|found| self.found_into(found, to, span));
+            }
+            ExprKind::SelfRef => {
+                self.require_self(span);
+                return Some(Op::This { to });
+            }
+            ExprKind::Super(name) => {
+                self.error(span, "`super` can only be used in a call", format!("write `super.{name}(...)`"))
+            }
+            ExprKind::Text(parts) => return Some(self.template(parts, to)),
+            ExprKind::List(items) => return self.list(expr, items, to),
+            ExprKind::Map(pairs) => return self.map(pairs, to, span),
+            ExprKind::Field { target, name } => return self.field(expr, target, name, to),
+            ExprKind::Index { target, index } => {
+                return Some(Op::GetIndex { to, of: self.operand(target), index: self.operand(index) });
+            }
+            ExprKind::Call { callee, args } => self.call_into(Call { callee, args, span }, to),
+            ExprKind::Is { value, ty } => return self.type_test(value, ty, to),
+            ExprKind::Lambda { params, body } => return Some(self.lambda(params, body, to, span)),
+            ExprKind::Unary { op: UnaryOp::Negate, operand } => {
+                return Some(Op::Negate { to, from: self.operand(operand) });
+            }
+            ExprKind::Binary { first, rest } if !is_test(expr) => return self.binary(first, rest, to),
+            ExprKind::Unary { .. } | ExprKind::Binary { .. } => {
+                let (mut fails, mut done) = (Vec::new(), Vec::new());
+                self.branch(expr, false, &mut fails, false);
+                self.emit(Op::Bool { to, value: true }, span);
+                self.jump(span, &mut done);
+                self.code.land(fails);
+                self.emit(Op::Bool { to, value: false }, span);
+                self.code.land(done);
+            }
+            ExprKind::If { branches, otherwise } => {
+                let mut done = Vec::new();
+                for branch in branches {
+                    self.guarded(&branch.condition, branch.body.span.end, |this| {
+                        this.expr_into(&branch.body, to);
+                        this.jump(span, &mut done);
+                    });
+                }
+                self.expr_into(otherwise, to);
+                self.code.land(done);
+            }
+        }
+        None
+    }
+
+    pub(super) fn require_self(&mut self, span: ast::Span) {
+        if !self.has_self {
+            self.error(
+                span,
+                "there is no `self` here: this belongs to no agent",
+                "name the agent that you mean",
+            );
+        }
+    }
+
+    fn found_into(&mut self, found: Found<'a>, to: Reg, span: ast::Span) -> Option<Op> {
+        let constant = match found {
+            Found::Local(place) => {
+                self.load(to, place, span);
+                return None;
+            }
+            Found::Field(name) => return Some(Op::GetOwn { to, name }),
+            Found::Global(global) => return Some(Op::GetGlobal { to, global }),
+            Found::Function { id, is_member } => {
+                let name = self.compiler.program.functions[id].name;
+                self.mention(Mention::Callable(name));
+                if is_member {
+                    return Some(Op::Bind { to, name });
+                }
+                Constant::Function(id)
+            }
+            Found::OwnFunction(name) => {
+                self.mention(Mention::Callable(name));
+                return Some(Op::Bind { to, name });
+            }
+            Found::Behaviour(name, _) => {
+                self.mention(Mention::Callable(name));
+                Constant::Behaviour(name)
+            }
+            Found::Record(record) => {
+                self.compiler.facts.constructed.insert(record);
+                Constant::Function(self.compiler.program.records[record].constructor)
+            }
+            Found::Class(class) if self.compiler.program.classes[class].kind == ClassKind::Trait => {
+                self.mention(Mention::Class(class));
+                Constant::Trait(class)
+            }
+            Found::Class(class) => Constant::Entity(class),
+            Found::Resource(resource) => Constant::Resource(resource),
+            Found::Native(native) => {
+                Constant::Native(self.compiler.native(native.library, native.signature.name))
+            }
+            Found::Create | Found::Input => {
+                let name = self.text(span);
+                self.error(span, format!("`{name}` can only be called"), format!("write `{name}(...)`"));
+                return None;
+            }
+        };
+        Some(Op::Constant { to, constant: self.compiler.constant(constant) })
+    }
+
+    fn field(&mut self, expr: &'a Expr, target: &'a Expr, name: &'a Name, to: Reg) -> Option<Op> {
+        if let Some((library, name)) = self.qualified(expr) {
+            return self
+                .resolve_qualified(library, name)
+                .and_then(|found| self.found_into(found, to, expr.span));
+        }
+        let is_self = matches!(target.kind, ExprKind::SelfRef);
+        if is_self && let Some(found) = self.own_callable(name) {
+            return self.found_into(found, to, expr.span);
+        }
+        Some(match self.field_name(target, name) {
+            FieldName::Plain(name) if is_self => {
+                self.require_self(target.span);
+                Op::GetOwn { to, name }
+            }
+            FieldName::Plain(name) => Op::GetField { to, of: self.operand(target), name },
+            FieldName::Annotation(annotation) => {
+                Op::GetAnnotation { to, of: self.operand(target), annotation }
+            }
+        })
+    }
+
+    /// `self.name` as a value, where that is no field.
+    fn own_callable(&mut self, name: &Name) -> Option<Found<'a>> {
+        let key = self.key(name);
+        let member = self.compiler.spelt_in(self.compiler.layers_of(self.site.layer), key);
+        match member {
+            Some(member) if self.own_field(name).is_none() => self.dispatch(name, member, Usage::Value),
+            _ if self.compiler.everywhere.fields.contains_key(&key) => None,
+            _ => self.supplied_elsewhere(name, key, Usage::Value),
+        }
+    }
+
+    fn template(&mut self, parts: &'a [TextPart], to: Reg) -> Op {
+        let first = self.code.scratch();
+        let parts = parts.iter().map(|part| match part {
+            TextPart::Literal(text) => TemplatePart::Text(text.to_string()),
+            TextPart::Hole(hole) => TemplatePart::Hole(self.push(hole) - first),
+        });
+        let template = Template { parts: parts.collect() };
+        Op::Text { to, first, template: self.compiler.program.templates.push(template) }
+    }
+
+    fn list(&mut self, expr: &'a Expr, items: &'a [Expr], to: Reg) -> Option<Op> {
+        if let Some(constant) = self.constant(expr) {
+            return Some(Op::Constant { to, constant });
+        }
+        let whole = self.code.scratch();
+        for (number, batch) in items.chunks(BATCH).enumerate() {
+            let (first, count) = (self.code.scratch(), batch.len() as Reg);
+            for item in batch {
+                self.push(item);
+            }
+            if items.len() <= BATCH {
+                return Some(Op::List { to, first, count });
+            }
+            self.emit(Op::List { to: first, first, count }, expr.span);
+            if number > 0 {
+                self.emit(Op::Add { to: whole, left: whole, right: first }, expr.span);
+            }
+            self.code.next = whole;
+            self.code.allocate();
+        }
+        self.copy(to, whole, expr.span);
+        None
+    }
+
+    fn map(&mut self, pairs: &'a [(Expr, Expr)], to: Reg, span: ast::Span) -> Option<Op> {
+        let (batch, others) = pairs.split_at(pairs.len().min(BATCH));
+        let (first, count) = (self.code.scratch(), batch.len() as Reg);
+        for (key, value) in batch {
+            self.push(key);
+            self.push(value);
+        }
+        if others.is_empty() {
+            return Some(Op::Map { to, first, count });
+        }
+        self.emit(Op::Map { to: first, first, count }, span);
+        for (key, value) in others {
+            self.code.next = first;
+            let base = Base::Register(self.code.allocate());
+            let (path, value) = (vec![Access::Index(self.operand(key))], self.operand(value));
+            let assignment =
+                self.compiler.program.assignments.push(Assignment { base, path, operator: None });
+            self.emit(Op::Assign { assignment, value, free: self.code.next }, key.span);
+        }
+        self.copy(to, first, span);
+        None
+    }
+
+    fn type_test(&mut self, value: &'a Expr, ty: &Path, to: Reg) -> Option<Op> {
+        let value = self.operand(value);
+        let entry = self.compiler.resolve_path(self.site, Space::Values, ty, "trait, record or event")?;
+        match entry.item {
+            Item::Record(record) => Some(Op::IsRecord { to, value, record }),
+            Item::Class(class) if self.compiler.program.classes[class].kind == ClassKind::Trait => {
+                Some(Op::IsTrait { to, value, class })
+            }
+            _ => {
+                let help = "to compare two values, write `==`";
+                self.compiler.report_wrong_kind(
+                    self.at(ty.span()),
+                    entry,
+                    "a trait, a record or an event",
+                    help,
+                );
+                None
+            }
+        }
+    }
+
+    fn binary(&mut self, first: &'a Expr, rest: &'a [Operation], to: Reg) -> Option<Op> {
+        let base = self.code.scratch();
+        let mut left = self.operand(first);
+        for (number, Operation { op, operand, .. }) in rest.iter().enumerate() {
+            let Some(operator) = arithmetic(*op) else {
+                let right = self.operand(operand);
+                return Some(if *op == BinaryOp::In {
+                    Op::In { to, item: left, of: right }
+                } else {
+                    Op::Range { to, start: left, end: right }
+                });
+            };
+            let result = if number + 1 == rest.len() { to } else { base };
+            self.operate(operator, result, left, operand, first.span.to(operand.span));
+            self.code.next = base;
+            left = self.code.allocate();
+        }
+        None
+    }
+
+    pub(super) fn operate(
+        &mut self,
+        operator: Arithmetic,
+        to: Reg,
+        left: Reg,
+        right: &'a Expr,
+        span: ast::Span,
+    ) {
+        let op = match self.fold_number(right) {
+            Some(right) => match operator {
+                Arithmetic::Add => Op::AddNumber { to, left, right },
+                Arithmetic::Subtract => Op::SubtractNumber { to, left, right },
+                Arithmetic::Multiply => Op::MultiplyNumber { to, left, right },
+                Arithmetic::Divide => Op::DivideNumber { to, left, right },
+                Arithmetic::Remainder => Op::RemainderNumber { to, left, right },
+            },
+            None => {
+                let right = self.with_temporaries(|this| this.operand(right));
+                match operator {
+                    Arithmetic::Add => Op::Add { to, left, right },
+                    Arithmetic::Subtract => Op::Subtract { to, left, right },
+                    Arithmetic::Multiply => Op::Multiply { to, left, right },
+                    Arithmetic::Divide => Op::Divide { to, left, right },
+                    Arithmetic::Remainder => Op::Remainder { to, left, right },
+                }
+            }
+        };
+        self.emit(op, span);
+    }
+
+    fn lambda(&mut self, params: &'a [Name], body: &'a Expr, to: Reg, span: ast::Span) -> Op {
+        let mut captured = self.locals.among(walk::names(|walk| walk.expr(body)));
+        captured.retain(|local| params.iter().all(|param| param.as_str() != local.name));
+        let parameter =
+            |param: &Name| Parameter { name: self.compiler.plain_name(param.as_str()), has_default: false };
+        let parameters = params.iter().map(parameter).collect();
+        let kind = FunctionKind::Lambda {
+            captures: captured.iter().map(|local| self.compiler.plain_name(local.name)).collect(),
+        };
+        let lambda = Function {
+            name: self.name,
+            layer: self.site.layer,
+            kind,
+            parameters,
+            code: ir::CodeId(0),
+            span: self.at(span),
+        };
+        let function = self.compiler.program.functions.push(lambda);
+
+        let had_self = std::mem::replace(&mut self.has_self, true);
+        let code = self.build(Setting::Expression, Doer::Function(function), span, |this| {
+            this.scoped(span.end, |this| {
+                let mark = this.locals.mark();
+                for param in params {
+                    let place = Place::Register(this.code.allocate());
+                    this.bind_parameter(param, place, mark);
+                }
+                for local in &captured {
+                    this.locals.push(local.name, Place::Register(this.code.allocate()), local.span);
+                }
+                this.return_value(body);
+            });
+        });
+        self.has_self = had_self;
+        self.compiler.program.functions[function].code = code;
+        let first = self.code.scratch();
+        self.push_copies(&captured, span);
+        Op::Closure { to, first, function }
+    }
+}

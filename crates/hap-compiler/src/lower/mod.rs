@@ -1,0 +1,96 @@
+//! Turns the body of one declaration into steps and code, checking it on the way.
+
+mod annotations;
+mod assign;
+mod call;
+mod callee;
+mod code;
+mod condition;
+mod declarations;
+mod expr;
+mod locals;
+mod mental;
+mod resolve;
+mod step;
+mod trigger;
+
+pub use annotations::is_core_annotation;
+
+use hap_ir::{NameId, Span};
+use hap_syntax::ast;
+
+use crate::Diagnostic;
+use crate::check::{Doer, Effect, Mention, Target, Unit};
+use crate::compiler::{Compiler, Site};
+use crate::declare::Task;
+use crate::sources::at;
+use code::CodeBuilder;
+use locals::Locals;
+
+pub fn lower<'a>(compiler: &mut Compiler<'a>, task: &Task<'a>) {
+    let mut lowerer = Lowerer {
+        site: task.site,
+        whole: task.decl.span,
+        name: NameId(0),
+        unit: Unit::Layer(task.site.layer),
+        stand_in_span: None,
+        has_self: true,
+        code: CodeBuilder::default(),
+        locals: Locals::new(task.decl.span.end),
+        step_loops: 0,
+        compiler,
+    };
+    lowerer.declaration(task.job, task.decl);
+}
+
+struct Lowerer<'c, 'a> {
+    compiler: &'c mut Compiler<'a>,
+    site: Site,
+    /// The declaration, and the name that its lambdas take.
+    whole: ast::Span,
+    name: NameId,
+    unit: Unit,
+    /// Takes the place of every span of an override, which is in no file.
+    stand_in_span: Option<Span>,
+    has_self: bool,
+    code: CodeBuilder,
+    locals: Locals<'a>,
+    /// How many loops of steps a `break` could leave.
+    step_loops: usize,
+}
+
+impl Lowerer<'_, '_> {
+    fn at(&self, span: ast::Span) -> Span {
+        self.stand_in_span.unwrap_or(at(self.site.file, span))
+    }
+
+    fn error(&mut self, span: ast::Span, message: impl Into<String>, help: impl Into<String>) {
+        self.compiler.report(Diagnostic::error(self.at(span), message).help(help));
+    }
+
+    fn text(&self, span: ast::Span) -> &str {
+        self.compiler.sources.text(self.at(span))
+    }
+
+    fn refer(&mut self, from: ast::Span, declaration: Span) {
+        self.compiler.indexer.refer(self.at(from), declaration);
+    }
+
+    fn note_effect(&mut self, span: ast::Span, effect: Effect) {
+        if self.code.doer != Doer::Free {
+            let span = self.at(span);
+            self.compiler.facts.effects.push((self.code.doer, span, effect));
+        }
+    }
+
+    fn note_call(&mut self, span: ast::Span, target: Target) {
+        if self.code.doer != Doer::Free {
+            let span = self.at(span);
+            self.compiler.facts.calls.push((self.code.doer, span, target));
+        }
+    }
+
+    fn mention(&mut self, mention: Mention) {
+        self.compiler.facts.mentions.push((self.unit, mention));
+    }
+}

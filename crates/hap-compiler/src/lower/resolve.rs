@@ -1,0 +1,370 @@
+//! What a name means where it stands: a local, then a member, then a top-level name, then a built-in.
+
+use hap_ir::{AnnotationId, ClassId, ClassKind, FunctionId, GlobalId, LayerId, NameId, RecordId, Span};
+use hap_syntax::ast::{Expr, ExprKind, Name};
+
+use super::Lowerer;
+use super::locals::Place;
+use crate::Diagnostic;
+use crate::compiler::Native;
+use crate::declare::{FOREST_FIELDS, FieldInfo, Kind};
+use crate::top_level::{Entry, Item, Lookup, Space};
+
+#[derive(Clone, Copy)]
+pub enum Found<'a> {
+    Local(Place),
+    Field(NameId),
+    Global(GlobalId),
+    Record(RecordId),
+    Resource(u8),
+    Class(ClassId),
+    /// A function that is sure to be this one. A member is bound to `self` when it is used as a value.
+    Function {
+        id: FunctionId,
+        is_member: bool,
+    },
+    /// Whichever function the agent has under this name.
+    OwnFunction(NameId),
+    Behaviour(NameId, Kind),
+    Native(Native<'a>),
+    Create,
+    Input,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Usage {
+    Value,
+    Call,
+    /// A call that could be a step.
+    Step,
+}
+
+pub enum FieldName {
+    Plain(NameId),
+    Annotation(AnnotationId),
+}
+
+impl<'a> Lowerer<'_, 'a> {
+    pub(super) fn class(&self) -> Option<ClassId> {
+        self.compiler.layers[self.site.layer].class
+    }
+
+    pub(super) fn key(&mut self, name: &Name) -> NameId {
+        self.compiler.key(name.as_str(), self.site.file)
+    }
+
+    pub(super) fn own_field(&mut self, name: &Name) -> Option<(NameId, FieldInfo)> {
+        let (class, key) = (self.class()?, self.key(name));
+        Some((key, *self.compiler.classes[class].fields.get(&key)?))
+    }
+
+    pub(super) fn top_entry(&self, space: Space, name: &Name) -> Option<Entry> {
+        match self.compiler.top_level.lookup(space, self.site.file, name.as_str()) {
+            Lookup::Found(entry) => Some(entry),
+            _ => None,
+        }
+    }
+
+    /// If the expression is `library.name`, its two halves.
+    pub(super) fn qualified(&mut self, expr: &'a Expr) -> Option<(&'a Name, &'a Name)> {
+        let ExprKind::Field { target, name } = &expr.kind else { return None };
+        let ExprKind::Name(library) = &target.kind else { return None };
+        let top_level = &self.compiler.top_level;
+        let Some(file) = top_level.library(self.site.file, library.as_str()) else {
+            let is_unused = self.compiler.loader.library(library.as_str()).is_some();
+            return (is_unused && self.lookup(library, Usage::Value).is_none()).then_some((library, name));
+        };
+        let is_exported = top_level.in_file(Space::Values, file, name.as_str()).is_some();
+        let is_value = match self.lookup(library, Usage::Value) {
+            Some(Found::Local(_) | Found::Field(_) | Found::Global(_) | Found::Class(_)) => true,
+            _ => false,
+        };
+        let key = self.key(name);
+        (!is_value || (is_exported && !self.compiler.everywhere.fields.contains_key(&key)))
+            .then_some((library, name))
+    }
+
+    /// What a name or a `library.name` means, if the expression is one that means anything. It reports nothing.
+    pub(super) fn peek(&mut self, expr: &'a Expr) -> Option<Found<'a>> {
+        if let ExprKind::Name(name) = &expr.kind {
+            return self.lookup(name, Usage::Value);
+        }
+        let (library, name) = self.qualified(expr)?;
+        let file = self.compiler.top_level.library(self.site.file, library.as_str())?;
+        self.compiler.top_level.in_file(Space::Values, file, name.as_str())?;
+        self.resolve_qualified(library, name)
+    }
+
+    pub(super) fn resolve_qualified(&mut self, library: &Name, name: &Name) -> Option<Found<'a>> {
+        let entry = self.compiler.resolve_in_library(self.site, Space::Values, library, name)?;
+        found_at_top(entry)
+    }
+
+    pub(super) fn resolve(&mut self, name: &Name, usage: Usage) -> Option<Found<'a>> {
+        let found = self.lookup(name, usage);
+        if found.is_none() {
+            self.report_missing(name, usage);
+        }
+        found
+    }
+
+    pub(super) fn lookup(&mut self, name: &Name, usage: Usage) -> Option<Found<'a>> {
+        if let Some(local) = self.locals.get(name.as_str()) {
+            self.refer(name.span, local.span);
+            return Some(Found::Local(local.place));
+        }
+        let Some((key, field)) = self.own_field(name) else { return self.lookup_declared(name, usage) };
+        let is_member = self.compiler.spelt_in(self.compiler.layers_of(self.site.layer), key).is_some();
+        if usage != Usage::Value
+            && (is_member || field.holds_data)
+            && let Some(found) = self.lookup_declared(name, usage)
+            && !matches!(found, Found::Global(_) | Found::Resource(_) | Found::Class(_))
+        {
+            return Some(found);
+        }
+        self.refer(name.span, field.span);
+        Some(Found::Field(key))
+    }
+
+    /// Passes over locals and fields.
+    pub(super) fn lookup_declared(&mut self, name: &Name, usage: Usage) -> Option<Found<'a>> {
+        let (text, key) = (name.as_str(), self.key(name));
+        let compiler = &*self.compiler;
+        if let Some(member) = compiler.spelt_in(compiler.layers_of(self.site.layer), key) {
+            return self.dispatch(name, member, usage);
+        }
+        match compiler.top_level.lookup(Space::Values, self.site.file, text) {
+            Lookup::Found(entry) if matches!(entry.item, Item::Function(_)) && self.class().is_some() => {
+                return self.dispatch(name, entry.name, usage);
+            }
+            Lookup::Found(entry) => {
+                self.refer(name.span, entry.span);
+                return found_at_top(entry);
+            }
+            Lookup::Ambiguous(_) => return None,
+            Lookup::Missing => {}
+        }
+        let file = &compiler.sources.files[compiler.sources.home(self.site.file)].file;
+        let own_native = compiler.natives.get(&(file.key.as_str(), text)).filter(|_| file.built_in);
+        let built_in = match text {
+            "body" if usage == Usage::Value => Some(Found::Resource(0)),
+            "create" => Some(Found::Create),
+            "input" => Some(Found::Input),
+            _ => {
+                own_native.or_else(|| compiler.natives.get(&("", text))).map(|native| Found::Native(*native))
+            }
+        };
+        built_in.or_else(|| self.supplied_elsewhere(name, key, usage))
+    }
+
+    /// What the class's layers have under an identity.
+    pub(super) fn dispatch(&mut self, name: &Name, identity: NameId, usage: Usage) -> Option<Found<'a>> {
+        let compiler = &*self.compiler;
+        let (layer, callable) = compiler.nearest_callable(compiler.layers_of(self.site.layer), identity)?;
+        let is_sure =
+            compiler.is_final(self.site.layer) || compiler.everywhere.callables[&identity].len() == 1;
+        let found = match (callable.function(), compiler.terms.get(&identity)) {
+            (Some(_), Some(term)) if usage == Usage::Value => {
+                Found::Function { id: term.function, is_member: false }
+            }
+            (Some(id), _) if is_sure => {
+                Found::Function { id, is_member: compiler.layers[layer].class.is_some() }
+            }
+            (Some(_), _) => Found::OwnFunction(identity),
+            (None, _) => Found::Behaviour(identity, callable.kind()),
+        };
+        self.refer(name.span, callable.span);
+        Some(found)
+    }
+
+    /// A member that only other layers declare, which the running agent may have.
+    pub(super) fn supplied_elsewhere(&mut self, name: &Name, key: NameId, usage: Usage) -> Option<Found<'a>> {
+        let compiler = &*self.compiler;
+        let layers = compiler
+            .everywhere
+            .callables
+            .get(&key)?
+            .iter()
+            .filter(|&&layer| compiler.layers[layer].class.is_some());
+        let mut callables = layers.map(|&layer| &compiler.layers[layer].callables[&key]);
+        let is_trait = self.class().is_some() && !compiler.is_final(self.site.layer);
+        let function = || callables.clone().find(|callable| is_trait && callable.kind() == Kind::Function);
+        let preferred = if usage == Usage::Call { function() } else { None };
+        let callable =
+            preferred.or_else(|| callables.clone().find(|callable| callable.kind() != Kind::Function));
+        let callable = callable.or_else(|| callables.find(|_| is_trait))?;
+        let (kind, span) = (callable.kind(), callable.span);
+        self.refer(name.span, span);
+        Some(if kind == Kind::Function { Found::OwnFunction(key) } else { Found::Behaviour(key, kind) })
+    }
+
+    fn report_missing(&mut self, name: &Name, usage: Usage) {
+        let (span, key) = (self.at(name.span), self.key(name));
+        if let Lookup::Ambiguous(entries) =
+            self.compiler.top_level.lookup(Space::Values, self.site.file, name.as_str())
+        {
+            return self.compiler.report_ambiguous(span, &entries);
+        }
+        if name.is_wildcard() {
+            return self.error(
+                name.span,
+                "`_` has no value",
+                "it marks what is left unnamed; give this a name",
+            );
+        }
+        if self.compiler.is_excused(self.site, name.as_str()) {
+            return;
+        }
+        let everywhere = &self.compiler.everywhere;
+        let layer = everywhere.callables.get(&key).and_then(|layers| layers.first().copied());
+        let member = layer.and_then(|layer| {
+            Some((self.compiler.layers[layer].class?, self.compiler.layers[layer].callables[&key].span))
+        });
+        let field =
+            everywhere.fields.get(&key).and_then(|&declared| Some((self.class_with_field(key)?, declared)));
+        if let Some((class, declared)) = if usage == Usage::Value { field } else { member } {
+            let (what, call) = if usage == Usage::Value { ("field", "") } else { ("function", "(...)") };
+            let owner = &self.compiler.classes[class].entity.name;
+            let is_trait = self.compiler.program.classes[class].kind == ClassKind::Trait;
+            let help = match (self.compiler.is_final(self.site.layer), is_trait) {
+                (true, true) => format!("add `is {owner}`, or name whose it is: `someone.{name}{call}`"),
+                (true, false) => format!("write `{owner}.{name}{call}`"),
+                (false, _) => format!("say whose it is, as in `self.{name}{call}`"),
+            };
+            let error =
+                Diagnostic::error(span, format!("`{name}` is a {what} of `{owner}`, and is not known here"));
+            return self.compiler.report(error.label(declared, "declared here").help(help));
+        }
+        let noun = match usage {
+            Usage::Value => "value",
+            Usage::Call => "function",
+            Usage::Step => "goal, act or function",
+        };
+        let (site, locals) = (self.site, &self.locals);
+        self.compiler.report_unknown(site, name, noun, |compiler| {
+            let class = compiler.layers[site.layer].class;
+            let fields = class.into_iter().flat_map(|class| compiler.classes[class].fields.keys());
+            let members =
+                fields.chain(compiler.everywhere.callables.keys()).map(|&name| compiler.program.name(name));
+            let top = compiler.top_level.visible(Space::Values, site.file).map(|(text, _)| text);
+            let built_in = hap_ir::BUILT_INS.iter().map(|native| native.name).chain(["create", "input"]);
+            let all = locals.names().chain(top).map(str::to_owned).chain(members.map(str::to_owned));
+            all.chain(built_in.map(str::to_owned)).filter(|text| !text.contains(['(', ' ', '#'])).collect()
+        });
+    }
+
+    fn class_with_field(&self, key: NameId) -> Option<ClassId> {
+        if self.compiler.diagnostics.len() > 1_000 {
+            return None;
+        }
+        self.compiler.classes.iter().find(|(_, class)| class.fields.contains_key(&key)).map(|(id, _)| id)
+    }
+
+    /// The declared agent or thing that the expression names.
+    pub(super) fn named_entity(&mut self, expr: &'a Expr) -> Option<ClassId> {
+        match self.peek(expr)? {
+            Found::Class(class) if self.compiler.program.classes[class].kind != ClassKind::Trait => {
+                Some(class)
+            }
+            _ => None,
+        }
+    }
+
+    /// Checks `target.name` against the target's class if that is known, and else against every field there is.
+    pub(super) fn field_name(&mut self, target: &'a Expr, name: &Name) -> FieldName {
+        let key = self.key(name);
+        if let Some(class) = self.named_entity(target) {
+            self.check_field_of(class, name);
+            return FieldName::Plain(key);
+        }
+        let is_self = matches!(target.kind, ExprKind::SelfRef);
+        let own = self.own_field(name).filter(|_| is_self).map(|(_, field)| field.span);
+        let declared = own.or(self.compiler.everywhere.fields.get(&key).copied());
+        let annotation = if is_self {
+            Lookup::Missing
+        } else {
+            self.compiler.top_level.lookup(Space::Annotations, self.site.file, name.as_str())
+        };
+        match (annotation, declared) {
+            (Lookup::Found(Entry { item: Item::Annotation(id), span, .. }), _) => {
+                self.refer(name.span, span);
+                return FieldName::Annotation(id);
+            }
+            (_, Some(span)) => self.refer(name.span, span),
+            (Lookup::Ambiguous(entries), None) => {
+                self.compiler.report_ambiguous(self.at(name.span), &entries)
+            }
+            _ if FOREST_FIELDS.contains(&name.as_str()) => {}
+            _ => self.report_unknown_field(name, key),
+        }
+        FieldName::Plain(key)
+    }
+
+    pub(super) fn report_unknown_field(&mut self, name: &Name, key: NameId) {
+        let is_function = self.compiler.everywhere.callables.contains_key(&key)
+            || self
+                .top_entry(Space::Values, name)
+                .is_some_and(|entry| matches!(entry.item, Item::Function(_)));
+        if is_function {
+            return self.error(
+                name.span,
+                format!("`{name}` is not a field"),
+                format!("to call it, write `.{name}()`"),
+            );
+        }
+        if self.compiler.natives.contains_key(&("", name.as_str())) {
+            return self.error(
+                name.span,
+                format!("there is no field called `{name}`"),
+                format!("write `{name}(x)`, not `x.{name}`"),
+            );
+        }
+        let file = self.site.file;
+        self.compiler.report_unknown(self.site, name, "field", |compiler| {
+            let fields = compiler.everywhere.fields.keys().map(|&key| compiler.program.name(key).to_owned());
+            let annotations = compiler.top_level.visible(Space::Annotations, file).map(|(text, _)| text);
+            fields.chain(annotations.chain(FOREST_FIELDS.iter().copied()).map(str::to_owned)).collect()
+        });
+    }
+
+    pub(super) fn check_field_of(&mut self, class: ClassId, name: &Name) {
+        let key = self.key(name);
+        let compiler = &*self.compiler;
+        let info = &compiler.classes[class];
+        if let Some(field) = info.fields.get(&key) {
+            return self.refer(name.span, field.span);
+        }
+        if compiler.is_excused(info.site, name.as_str())
+            || compiler.damage.covers(Span { end: 0, ..compiler.program.classes[class].span })
+        {
+            return;
+        }
+        let is_callable = compiler.spelt_in(self.layers_of_class(class), key).is_some();
+        let help = compiler.suggest(name.as_str(), |_| {
+            info.fields.keys().map(|&key| compiler.program.name(key).to_owned()).collect()
+        });
+        let help = match help {
+            _ if is_callable => format!("to call it, write `.{name}()`"),
+            Some(help) => help,
+            None => format!("declare it there with `var {name} = ...`"),
+        };
+        self.error(name.span, format!("`{}` has no field called `{name}`", info.entity.name), help);
+    }
+
+    pub(super) fn layers_of_class(&self, class: ClassId) -> &[LayerId] {
+        &self.compiler.program.classes[class].layers
+    }
+}
+
+fn found_at_top<'a>(entry: Entry) -> Option<Found<'a>> {
+    Some(match entry.item {
+        Item::Global(global) => Found::Global(global),
+        Item::Record(record) => Found::Record(record),
+        Item::Resource(resource) => Found::Resource(resource),
+        Item::Class(class) => Found::Class(class),
+        Item::Function(id) => Found::Function { id, is_member: false },
+        Item::Act => Found::Behaviour(entry.name, Kind::Act),
+        Item::Goal => Found::Behaviour(entry.name, Kind::Goal),
+        Item::Annotation(_) => return None,
+    })
+}

@@ -1,0 +1,159 @@
+//! What to say of a name that means nothing: the nearest one that does, or the `use` that is missing.
+
+use hap_syntax::ast::{self, Decl, DeclKind, Name, Use};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::compiler::{Compiler, Site};
+use crate::pool::is_private;
+use crate::sources::{at, beside};
+use crate::top_level::Space;
+use crate::{Diagnostic, Loader};
+
+/// A suggestion costs a look at every name, so only this many errors get one.
+const MAX_SUGGESTIONS: usize = 100;
+
+pub const LAST_RESORT: &str = "check its spelling, or declare it";
+
+#[derive(Default)]
+pub struct Hints {
+    /// The libraries that have each name. They are parsed at the first unknown name.
+    exporters: Option<FxHashMap<String, Vec<String>>>,
+    /// A missing `use` is one mistake, however many names it takes away.
+    missed_libraries: FxHashSet<String>,
+}
+
+/// The candidate that `name` is most likely a slip for.
+pub fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
+    let (lowered, length) = (name.to_lowercase(), name.chars().count());
+    let tolerance = (length / 3).clamp(usize::from(length > 2), 4);
+    let close = candidates.into_iter().filter(|candidate| {
+        *candidate != name && length < 100 && candidate.chars().count().abs_diff(length) <= tolerance
+    });
+    let scored =
+        close.map(|candidate| (strsim::osa_distance(&lowered, &candidate.to_lowercase()), candidate));
+    scored.filter(|(distance, _)| *distance <= tolerance).min().map(|(_, candidate)| candidate)
+}
+
+impl Compiler<'_> {
+    pub fn suggest(&self, name: &str, candidates: impl FnOnce(&Self) -> Vec<String>) -> Option<String> {
+        if self.diagnostics.len() >= MAX_SUGGESTIONS {
+            return None;
+        }
+        nearest(name, candidates(self).iter().map(String::as_str))
+            .map(|near| format!("did you mean `{near}`?"))
+    }
+
+    /// Whether an error that is already reported could be why this name is unknown.
+    pub fn is_excused(&self, site: Site, name: &str) -> bool {
+        !self.sources.failed_uses.is_empty()
+            || self.damage.may_declare(name)
+            || self.layers[site.layer].class.is_some_and(|class| self.classes[class].lacks_a_trait)
+    }
+
+    pub fn report_unknown(
+        &mut self,
+        site: Site,
+        name: &Name,
+        noun: &str,
+        candidates: impl FnOnce(&Self) -> Vec<String>,
+    ) {
+        let text = name.as_str();
+        if self.is_excused(site, text) {
+            return;
+        }
+        let mut error =
+            Diagnostic::error(at(site.file, name.span), format!("there is no {noun} called `{name}`"));
+        let suggestion = self.suggest(text, candidates);
+        let libraries = self.unused_libraries_with(site, text);
+        if libraries.iter().any(|library| self.hints.missed_libraries.contains(library)) {
+            return;
+        }
+        let hidden = self.top_level.all(Space::Values, text).first().filter(|_| is_private(text));
+        error = match (hidden, libraries.first(), suggestion) {
+            (Some(entry), ..) => error
+                .label(entry.span, "this one is private")
+                .help("a name that starts with `_` belongs to its own file; drop the `_` to share it"),
+            (_, Some(library), Some(suggestion)) => {
+                error.help(format!("{suggestion} If not, add `use {library}`"))
+            }
+            (_, Some(library), None) => {
+                self.hints.missed_libraries.insert(library.clone());
+                error.help(format!("add `use {library}` at the top of the file"))
+            }
+            (_, None, Some(suggestion)) => error.help(suggestion),
+            (_, None, None) => error.help(LAST_RESORT),
+        };
+        self.report(error);
+    }
+
+    /// Reports that `what` needs a library, unless its `use` is already known to be missing.
+    pub fn report_missing_use(&mut self, span: hap_ir::Span, what: &str, library: &str) {
+        if self.sources.failed_uses.is_empty() && self.hints.missed_libraries.insert(library.to_owned()) {
+            let help = format!("add `use {library}` at the top of the file");
+            self.error(span, format!("{what} needs the library `{library}`"), help);
+        }
+    }
+
+    fn unused_libraries_with(&mut self, site: Site, name: &str) -> Vec<String> {
+        let loader = self.loader;
+        let exporters = self.hints.exporters.get_or_insert_with(|| {
+            let mut exporters: FxHashMap<String, Vec<String>> = FxHashMap::default();
+            for library in loader.libraries() {
+                let trees = parse_with_parts(loader, library);
+                let mut names = vec![library];
+                trees.iter().for_each(|tree| exported(&tree.decls, true, &mut names));
+                for name in names.into_iter().filter(|name| !is_private(name)) {
+                    exporters.entry(name.to_owned()).or_default().push(library.to_owned());
+                }
+            }
+            exporters
+        });
+        let mut libraries = exporters.get(name).cloned().unwrap_or_default();
+        libraries.retain(|library| self.top_level.library(site.file, library).is_none());
+        libraries
+    }
+}
+
+fn parse_with_parts(loader: &dyn Loader, library: &str) -> Vec<ast::File> {
+    let (mut names, mut trees) = (vec![library.to_owned()], Vec::new());
+    while let Some(name) = names.get(trees.len()).cloned() {
+        let tree =
+            hap_syntax::parse(loader.library(&name).unwrap_or(""), hap_syntax::DEFAULT_MAX_NESTING).file;
+        for decl in &tree.decls {
+            if let DeclKind::Use(Use::File { path, .. }) = &decl.kind {
+                let part = beside(&name, path).trim_end_matches(".hap").to_owned();
+                if !names.contains(&part) {
+                    names.push(part);
+                }
+            }
+        }
+        trees.push(tree);
+    }
+    trees
+}
+
+fn exported<'a>(decls: &'a [Decl], at_top: bool, names: &mut Vec<&'a str>) {
+    for decl in decls {
+        let name = match &decl.kind {
+            DeclKind::Emotion(emotion) => &emotion.name,
+            DeclKind::Feature(feature) => &feature.name.name,
+            _ if !at_top => continue,
+            DeclKind::Const(variable) | DeclKind::Var(variable) => &variable.name,
+            DeclKind::Record(record) | DeclKind::Event(record) => &record.name,
+            DeclKind::Annotation(annotation) => &annotation.name,
+            DeclKind::Fn(function) => &function.name.name,
+            DeclKind::Act(act) => &act.name.name,
+            DeclKind::Production(production) => &production.name.name,
+            DeclKind::Entity(entity) => {
+                exported(&entity.members, false, names);
+                &entity.name
+            }
+            DeclKind::Resource(resources) => {
+                names.extend(resources.iter().map(Name::as_str));
+                continue;
+            }
+            _ => continue,
+        };
+        names.push(name.as_str());
+    }
+}

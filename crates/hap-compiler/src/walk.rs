@@ -1,0 +1,119 @@
+//! Visits every expression below a piece of the tree.
+
+use hap_syntax::ast::{Annotation, Block, Clause, Condition, Expr, ExprKind, Stmt, StmtKind, TextPart, Wait};
+
+pub struct Walk<'v, 'a>(pub &'v mut dyn FnMut(&'a Expr));
+
+impl<'a> Walk<'_, 'a> {
+    pub fn expr(&mut self, expr: &'a Expr) {
+        (self.0)(expr);
+        match &expr.kind {
+            ExprKind::Nil | ExprKind::Bool(_) | ExprKind::Number(_) | ExprKind::Name(_) => {}
+            ExprKind::SelfRef | ExprKind::Super(_) | ExprKind::Error => {}
+            ExprKind::Text(parts) => {
+                for part in parts {
+                    if let TextPart::Hole(hole) = part {
+                        self.expr(hole);
+                    }
+                }
+            }
+            ExprKind::List(items) => self.exprs(items),
+            ExprKind::Map(pairs) => self.exprs(pairs.iter().flat_map(|(key, value)| [key, value])),
+            ExprKind::Field { target: inner, .. }
+            | ExprKind::Unary { operand: inner, .. }
+            | ExprKind::Is { value: inner, .. }
+            | ExprKind::Lambda { body: inner, .. } => self.expr(inner),
+            ExprKind::Index { target, index } => self.exprs([&**target, index]),
+            ExprKind::Call { callee, args } => {
+                self.expr(callee);
+                self.exprs(args.iter().map(|arg| &arg.value));
+            }
+            ExprKind::Binary { first, rest } => {
+                self.expr(first);
+                self.exprs(rest.iter().map(|operation| &operation.operand));
+            }
+            ExprKind::If { branches, otherwise } => {
+                for branch in branches {
+                    self.condition(&branch.condition);
+                    self.expr(&branch.body);
+                }
+                self.expr(otherwise);
+            }
+        }
+    }
+
+    pub fn block(&mut self, block: &'a Block) {
+        block.stmts.iter().for_each(|stmt| self.stmt(stmt));
+    }
+
+    pub fn stmt(&mut self, stmt: &'a Stmt) {
+        self.annotations(&stmt.annotations);
+        match &stmt.kind {
+            StmtKind::Break | StmtKind::Continue | StmtKind::Fail | StmtKind::Error => {}
+            StmtKind::Let(variable) => self.expr(&variable.value),
+            StmtKind::Assign(assign) => self.exprs([&assign.target, &assign.value]),
+            StmtKind::Expr(expr) => self.expr(expr),
+            StmtKind::Return(value) => self.exprs(value.as_deref()),
+            StmtKind::Emit { event, to } => self.exprs([&**event].into_iter().chain(to.as_deref())),
+            StmtKind::Spawn(spawned) => self.stmt(spawned),
+            StmtKind::If { branches, otherwise } => {
+                for branch in branches {
+                    self.condition(&branch.condition);
+                    self.block(&branch.body);
+                }
+                otherwise.iter().for_each(|block| self.block(block));
+            }
+            StmtKind::While(branch) => {
+                self.condition(&branch.condition);
+                self.block(&branch.body);
+            }
+            StmtKind::For(each) => {
+                self.expr(&each.list);
+                self.block(&each.body);
+            }
+            StmtKind::Loop(block)
+            | StmtKind::Group(_, block)
+            | StmtKind::Atomic(block)
+            | StmtKind::Defer(block)
+            | StmtKind::OnDone(block)
+            | StmtKind::OnAbort(block) => self.block(block),
+            StmtKind::Wait(wait) => match &**wait {
+                Wait::Forever | Wait::For { condition: None, .. } => {}
+                Wait::Ticks(ticks) => self.expr(ticks),
+                Wait::Until(condition) | Wait::For { condition: Some(condition), .. } => {
+                    self.condition(condition)
+                }
+            },
+            StmtKind::Demon(demon) => {
+                demon.condition.iter().for_each(|condition| self.condition(condition));
+                self.annotations(&demon.annotations);
+                self.block(&demon.body);
+            }
+        }
+    }
+
+    fn exprs(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) {
+        exprs.into_iter().for_each(|expr| self.expr(expr));
+    }
+
+    fn annotations(&mut self, annotations: &'a [Annotation]) {
+        self.exprs(annotations.iter().filter_map(|annotation| annotation.value.as_ref()));
+    }
+
+    fn condition(&mut self, condition: &'a Condition) {
+        self.exprs(condition.clauses.iter().map(|clause| match clause {
+            Clause::Test(expr) | Clause::Let { value: expr, .. } | Clause::Some { list: expr, .. } => expr,
+        }));
+    }
+}
+
+/// Each name that stands as an expression in what `walk` visits, as often as it does.
+pub fn names<'a>(walk: impl FnOnce(&mut Walk<'_, 'a>)) -> Vec<&'a str> {
+    let mut names = Vec::new();
+    walk(&mut Walk(&mut |expr: &'a Expr| {
+        if let ExprKind::Name(name) = &expr.kind {
+            names.push(name.as_str());
+        }
+    }));
+    names
+}
