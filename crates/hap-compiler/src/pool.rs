@@ -33,7 +33,7 @@ impl<'a> Compiler<'a> {
 
     /// What a field or a member written in this file is known by: its spelling, and its file if it is private.
     pub fn key(&mut self, text: &str, file: FileId) -> NameId {
-        self.owned_name(text, is_private(text).then_some(file))
+        self.owned_name(text, is_private(text).then(|| self.sources.home(file)))
     }
 
     pub fn constant(&mut self, constant: Constant) -> ConstantId {

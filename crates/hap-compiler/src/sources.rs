@@ -122,7 +122,7 @@ impl Loading<'_> {
         Ok(file)
     }
 
-    /// A built-in library may be split over files, which export their public names together.
+    /// A built-in library may be split over files, which share all their names, private ones too.
     fn part(&mut self, span: Span, written: &str) -> Result<FileId, Diagnostic> {
         let path = beside(&self.sources.files[span.file].file.key, written);
         let fresh = self.sources.files.next_id();

@@ -80,9 +80,9 @@ impl<'a> TopLevel<'a> {
         self.spaces[space as usize].get(text).map_or(&[], Vec::as_slice)
     }
 
-    /// What a file declares or, if the name is public, any part of its library.
+    /// What a file declares, or any other part of its library.
     pub fn in_file(&self, space: Space, file: FileId, text: &str) -> Option<Entry> {
-        let scope = |file| if is_private(text) { file } else { self.sources.home(file) };
+        let scope = |file| self.sources.home(file);
         self.all(space, text).iter().find(|entry| scope(entry.span.file) == scope(file)).copied()
     }
 
@@ -99,7 +99,7 @@ impl<'a> TopLevel<'a> {
     ) -> Lookup {
         let seen = self.all(space, text).iter().filter(|entry| admit(entry)).filter_map(|entry| {
             let distance = self.distance(viewer, entry.span.file)?;
-            (entry.span.file == viewer || !is_private(text)).then_some((distance, *entry))
+            (distance == Distance::Own || !is_private(text)).then_some((distance, *entry))
         });
         let Some((least, first)) = seen.clone().min_by_key(|(distance, _)| *distance) else {
             return Lookup::Missing;
@@ -181,7 +181,9 @@ impl<'a> Compiler<'a> {
         };
         let span = at(site.file, name.span);
         let entry = self.top_level.in_file(space, file, name.as_str());
-        let Some(entry) = entry.filter(|_| file == site.file || !is_private(name.as_str())) else {
+        let Some(entry) =
+            entry.filter(|_| file == self.sources.home(site.file) || !is_private(name.as_str()))
+        else {
             let mut error = Diagnostic::error(span, format!("the library `{library}` has no `{name}`"));
             error.help = self.suggest(name.as_str(), |compiler| {
                 compiler.top_level.exports(space, file).map(str::to_owned).collect()

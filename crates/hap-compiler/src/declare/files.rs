@@ -84,9 +84,7 @@ impl<'a> Declaring<'_, 'a> {
 
         let in_story = |entry: &&Entry| !compiler.sources.is_built_in(entry.span.file);
         let mut namesakes = compiler.top_level.all(space, text).iter().filter(in_story);
-        let identity = if is_private(text) {
-            compiler.owned_name(text, Some(site.file))
-        } else if compiler.sources.is_built_in(site.file) {
+        let identity = if is_private(text) || compiler.sources.is_built_in(site.file) {
             compiler.owned_name(text, Some(compiler.sources.home(site.file)))
         } else if let Some(&same) = namesakes.clone().find(|entry| entry.item == item) {
             if item == Item::Act {
