@@ -1,7 +1,7 @@
 //! What to say of a name that means nothing: the nearest one that does, or the `use` that is missing.
 
 use hap_syntax::ast::{self, Decl, DeclKind, Name, Use};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::compiler::{Compiler, Site};
 use crate::pool::is_private;
@@ -12,14 +12,15 @@ use crate::{Diagnostic, Loader};
 /// A suggestion costs a look at every name, so only this many errors get one.
 const MAX_SUGGESTIONS: usize = 100;
 
-pub const LAST_RESORT: &str = "check its spelling, or declare it";
+const LAST_RESORT: &str = "check its spelling, or declare it";
 
 #[derive(Default)]
 pub struct Hints {
     /// The libraries that have each name. They are parsed at the first unknown name.
     exporters: Option<FxHashMap<String, Vec<String>>>,
     /// A missing `use` is one mistake, however many names it takes away.
-    missed_libraries: FxHashSet<String>,
+    /// This is which diagnostic reports it.
+    missed_libraries: FxHashMap<String, usize>,
 }
 
 /// The candidate that `name` is most likely a slip for.
@@ -65,10 +66,16 @@ impl Compiler<'_> {
             Diagnostic::error(at(site.file, name.span), format!("there is no {noun} called `{name}`"));
         let suggestion = self.suggest(text, candidates);
         let libraries = self.unused_libraries_with(site, text);
-        if libraries.iter().any(|library| self.hints.missed_libraries.contains(library)) {
-            return;
+        if let Some(library) =
+            libraries.iter().find(|library| self.hints.missed_libraries.contains_key(*library))
+        {
+            return self.report_missed(error, library);
         }
-        let hidden = self.top_level.all(Space::Values, text).first().filter(|_| is_private(text));
+        let hidden = self
+            .top_level
+            .all(Space::Values, text)
+            .iter()
+            .find(|entry| is_private(text) && !self.sources.is_built_in(entry.span.file));
         error = match (hidden, libraries.first(), suggestion) {
             (Some(entry), ..) => error
                 .label(entry.span, "this one is private")
@@ -76,21 +83,42 @@ impl Compiler<'_> {
             (_, Some(library), Some(suggestion)) => {
                 error.help(format!("{suggestion} If not, add `use {library}`"))
             }
-            (_, Some(library), None) => {
-                self.hints.missed_libraries.insert(library.clone());
-                error.help(format!("add `use {library}` at the top of the file"))
-            }
+            (_, Some(library), None) => return self.report_missed(error, library),
             (_, None, Some(suggestion)) => error.help(suggestion),
             (_, None, None) => error.help(LAST_RESORT),
         };
         self.report(error);
     }
 
-    /// Reports that `what` needs a library, unless its `use` is already known to be missing.
+    /// Reports that `what` needs a library which the file does not use.
     pub fn report_missing_use(&mut self, span: hap_ir::Span, what: &str, library: &str) {
-        if self.sources.failed_uses.is_empty() && self.hints.missed_libraries.insert(library.to_owned()) {
-            let help = format!("add `use {library}` at the top of the file");
-            self.error(span, format!("{what} needs the library `{library}`"), help);
+        if self.sources.failed_uses.is_empty() {
+            self.report_missed(
+                Diagnostic::error(span, format!("{what} needs the library `{library}`")),
+                library,
+            );
+        }
+    }
+
+    /// Of all the errors that one missing `use` causes, the first in the text is kept.
+    fn report_missed(&mut self, error: Diagnostic, library: &str) {
+        let error = error.help(format!("add `use {library}` at the top of the file"));
+        match self.hints.missed_libraries.get(library) {
+            Some(&kept) if error.span() < self.diagnostics[kept].span() => self.diagnostics[kept] = error,
+            Some(_) => {}
+            None => {
+                self.hints.missed_libraries.insert(library.to_owned(), self.diagnostics.len());
+                self.diagnostics.push(error);
+            }
+        }
+    }
+
+    /// Gives better help to the errors since `first` that got no suggestion.
+    pub fn advise_since(&mut self, first: usize, help: impl Fn() -> String) {
+        for error in
+            self.diagnostics[first..].iter_mut().filter(|error| error.help.as_deref() == Some(LAST_RESORT))
+        {
+            error.help = Some(help());
         }
     }
 

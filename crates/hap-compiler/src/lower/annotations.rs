@@ -164,14 +164,10 @@ impl<'a> Lowerer<'_, 'a> {
                         .chain(bearer.takes(is_branch).map(str::to_owned))
                         .collect()
                 });
-                let unhelped = self
-                    .compiler
-                    .diagnostics
-                    .get_mut(errors)
-                    .filter(|error| error.help.as_deref() == Some(crate::unknown::LAST_RESORT));
-                if let Some(error) = unhelped.filter(|_| !takes_declared) {
-                    error.help =
-                        Some(format!("{} takes {}", bearer.described(), listed(bearer.takes(is_branch))));
+                if !takes_declared {
+                    self.compiler.advise_since(errors, || {
+                        format!("{} takes {}", bearer.described(), listed(bearer.takes(is_branch)))
+                    });
                 }
                 return None;
             }

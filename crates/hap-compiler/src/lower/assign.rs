@@ -5,10 +5,12 @@ use hap_syntax::ast::{self, Assign, Expr, ExprKind};
 
 use super::Lowerer;
 use super::expr::arithmetic;
+use super::fields::FieldName;
 use super::locals::Place;
-use super::resolve::{FieldName, Found, Usage};
+use super::resolve::{Found, Usage};
 use crate::check::Effect;
 use crate::declare::FOREST_FIELDS;
+use crate::fold::fold;
 use crate::walk::Walk;
 
 #[derive(Clone, Copy)]
@@ -110,7 +112,7 @@ impl<'a> Lowerer<'_, 'a> {
                 [&this.compiler.program.records[record].constructor]
                 .formals
                 .iter()
-                .all(|formal| !formal.optional),
+                .all(|formal| formal.default.is_none_or(|default| fold(default, &mut |_| None).is_some())),
             Some(Found::Native(native)) => {
                 native.library.is_empty()
                     && !native
@@ -147,7 +149,13 @@ impl<'a> Lowerer<'_, 'a> {
     fn place_of(&mut self, target: &'a Expr, path: &mut Vec<Access>) -> Option<Base> {
         let found = match (&target.kind, self.qualified(target)) {
             (_, Some((library, name))) => self.resolve_qualified(library, name)?,
-            (ExprKind::Name(name), _) => self.resolve(name, Usage::Value)?,
+            (ExprKind::Name(name), _) => {
+                let (errors, found) = (self.compiler.diagnostics.len(), self.resolve(name, Usage::Value));
+                self.compiler.advise_since(errors, || {
+                    format!("declare it first: `let {name} = ...` for a local, or `var` for a field")
+                });
+                found?
+            }
             (ExprKind::Error, _) => return None,
             (ExprKind::Index { target: inner, index }, _) => {
                 let base = self.place_of(inner, path);

@@ -66,7 +66,12 @@ impl<'a> Lowerer<'_, 'a> {
         }
         let found = match (&call.callee.kind, self.qualified(call.callee)) {
             (_, Some((library, name))) => self.resolve_qualified(library, name),
-            (ExprKind::Name(name), _) => self.resolve(name, usage),
+            (ExprKind::Name(name), _) => match self.resolve(name, usage) {
+                Some(Found::Native(native)) if !Head::native(native.signature).fits(call.args) => {
+                    self.supplied_by_story(name).or(Some(Found::Native(native)))
+                }
+                found => found,
+            },
             (ExprKind::Super(name), _) => return self.classify_super(call, name),
             (ExprKind::Field { target, name }, _) => return self.classify_method(call, target, name, usage),
             _ => return Callee::Value,

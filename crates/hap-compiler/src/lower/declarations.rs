@@ -292,9 +292,10 @@ impl<'a> Lowerer<'_, 'a> {
     fn conflicting_goal(&mut self, path: &'a Path, count: usize) -> Option<NameId> {
         let found = match &path.library {
             Some(library) => self.resolve_qualified(library, &path.name)?,
-            None => self
-                .lookup_declared(&path.name, Usage::Step)
-                .or_else(|| self.resolve(&path.name, Usage::Step))?,
+            None => match self.lookup_declared(&path.name, Usage::Step) {
+                Some(native @ Found::Native(_)) => self.supplied_by_story(&path.name).unwrap_or(native),
+                found => found.or_else(|| self.resolve(&path.name, Usage::Step))?,
+            },
         };
         let (message, help) = match found {
             Found::Behaviour(_, Kind::Goal) if count == 1 => (

@@ -3,24 +3,18 @@
 //! A value goes to a register that is either the first free one or already taken. So it is written only by
 //! the last op on each path, when every operand has been read.
 
-use hap_ir::{
-    self as ir, Access, Arithmetic, Assignment, Base, ClassKind, Constant, ConstantId, Function,
-    FunctionKind, Op, Parameter, Reg, Template, TemplatePart,
-};
-use hap_syntax::ast::{self, BinaryOp, Expr, ExprKind, Name, Operation, Path, TextPart, UnaryOp};
+use hap_ir::{self as ir, Arithmetic, ClassKind, Constant, ConstantId, Op, Reg};
+use hap_syntax::ast::{self, BinaryOp, Expr, ExprKind, Name, Operation, Path, UnaryOp};
 
 use super::Lowerer;
 use super::callee::Call;
 use super::code::Setting;
+use super::fields::FieldName;
 use super::locals::Place;
-use super::resolve::{FieldName, Found, Usage};
+use super::resolve::{Found, Usage};
 use crate::check::{Doer, Mention};
 use crate::fold::{Folded, fold};
 use crate::top_level::{Item, Space};
-use crate::walk;
-
-/// A long list or map is built this many items at a time.
-const BATCH: usize = 64;
 
 pub fn arithmetic(op: BinaryOp) -> Option<Arithmetic> {
     match op {
@@ -69,7 +63,7 @@ impl<'a> Lowerer<'_, 'a> {
         }
     }
 
-    fn constant(&mut self, expr: &'a Expr) -> Option<ConstantId> {
+    pub(super) fn constant(&mut self, expr: &'a Expr) -> Option<ConstantId> {
         let constant = match &expr.kind {
             ExprKind::List(items) => {
                 let items =
@@ -298,63 +292,6 @@ impl<'a> Lowerer<'_, 'a> {
         }
     }
 
-    fn template(&mut self, parts: &'a [TextPart], to: Reg) -> Op {
-        let first = self.code.scratch();
-        let parts = parts.iter().map(|part| match part {
-            TextPart::Literal(text) => TemplatePart::Text(text.to_string()),
-            TextPart::Hole(hole) => TemplatePart::Hole(self.push(hole) - first),
-        });
-        let template = Template { parts: parts.collect() };
-        Op::Text { to, first, template: self.compiler.program.templates.push(template) }
-    }
-
-    fn list(&mut self, expr: &'a Expr, items: &'a [Expr], to: Reg) -> Option<Op> {
-        if let Some(constant) = self.constant(expr) {
-            return Some(Op::Constant { to, constant });
-        }
-        let whole = self.code.scratch();
-        for (number, batch) in items.chunks(BATCH).enumerate() {
-            let (first, count) = (self.code.scratch(), batch.len() as Reg);
-            for item in batch {
-                self.push(item);
-            }
-            if items.len() <= BATCH {
-                return Some(Op::List { to, first, count });
-            }
-            self.emit(Op::List { to: first, first, count }, expr.span);
-            if number > 0 {
-                self.emit(Op::Add { to: whole, left: whole, right: first }, expr.span);
-            }
-            self.code.next = whole;
-            self.code.allocate();
-        }
-        self.copy(to, whole, expr.span);
-        None
-    }
-
-    fn map(&mut self, pairs: &'a [(Expr, Expr)], to: Reg, span: ast::Span) -> Option<Op> {
-        let (batch, others) = pairs.split_at(pairs.len().min(BATCH));
-        let (first, count) = (self.code.scratch(), batch.len() as Reg);
-        for (key, value) in batch {
-            self.push(key);
-            self.push(value);
-        }
-        if others.is_empty() {
-            return Some(Op::Map { to, first, count });
-        }
-        self.emit(Op::Map { to: first, first, count }, span);
-        for (key, value) in others {
-            self.code.next = first;
-            let base = Base::Register(self.code.allocate());
-            let (path, value) = (vec![Access::Index(self.operand(key))], self.operand(value));
-            let assignment =
-                self.compiler.program.assignments.push(Assignment { base, path, operator: None });
-            self.emit(Op::Assign { assignment, value, free: self.code.next }, key.span);
-        }
-        self.copy(to, first, span);
-        None
-    }
-
     fn type_test(&mut self, value: &'a Expr, ty: &Path, to: Reg) -> Option<Op> {
         let value = self.operand(value);
         let entry = self.compiler.resolve_path(self.site, Space::Values, ty, "trait, record or event")?;
@@ -424,45 +361,5 @@ impl<'a> Lowerer<'_, 'a> {
             }
         };
         self.emit(op, span);
-    }
-
-    fn lambda(&mut self, params: &'a [Name], body: &'a Expr, to: Reg, span: ast::Span) -> Op {
-        let mut captured = self.locals.among(walk::names(|walk| walk.expr(body)));
-        captured.retain(|local| params.iter().all(|param| param.as_str() != local.name));
-        let parameter =
-            |param: &Name| Parameter { name: self.compiler.plain_name(param.as_str()), has_default: false };
-        let parameters = params.iter().map(parameter).collect();
-        let kind = FunctionKind::Lambda {
-            captures: captured.iter().map(|local| self.compiler.plain_name(local.name)).collect(),
-        };
-        let lambda = Function {
-            name: self.name,
-            layer: self.site.layer,
-            kind,
-            parameters,
-            code: ir::CodeId(0),
-            span: self.at(span),
-        };
-        let function = self.compiler.program.functions.push(lambda);
-
-        let had_self = std::mem::replace(&mut self.has_self, true);
-        let code = self.build(Setting::Expression, Doer::Function(function), span, |this| {
-            this.scoped(span.end, |this| {
-                let mark = this.locals.mark();
-                for param in params {
-                    let place = Place::Register(this.code.allocate());
-                    this.bind_parameter(param, place, mark);
-                }
-                for local in &captured {
-                    this.locals.push(local.name, Place::Register(this.code.allocate()), local.span);
-                }
-                this.return_value(body);
-            });
-        });
-        self.has_self = had_self;
-        self.compiler.program.functions[function].code = code;
-        let first = self.code.scratch();
-        self.push_copies(&captured, span);
-        Op::Closure { to, first, function }
     }
 }

@@ -8,6 +8,8 @@ mod code;
 mod condition;
 mod declarations;
 mod expr;
+mod fields;
+mod literals;
 mod locals;
 mod mental;
 mod resolve;

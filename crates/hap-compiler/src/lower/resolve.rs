@@ -1,13 +1,13 @@
 //! What a name means where it stands: a local, then a member, then a top-level name, then a built-in.
 
-use hap_ir::{AnnotationId, ClassId, ClassKind, FunctionId, GlobalId, LayerId, NameId, RecordId, Span};
+use hap_ir::{ClassId, ClassKind, FunctionId, GlobalId, LayerId, NameId, RecordId};
 use hap_syntax::ast::{Expr, ExprKind, Name};
 
 use super::Lowerer;
 use super::locals::Place;
 use crate::Diagnostic;
 use crate::compiler::Native;
-use crate::declare::{FOREST_FIELDS, FieldInfo, Kind};
+use crate::declare::{FieldInfo, Kind};
 use crate::top_level::{Entry, Item, Lookup, Space};
 
 #[derive(Clone, Copy)]
@@ -37,11 +37,6 @@ pub enum Usage {
     Call,
     /// A call that could be a step.
     Step,
-}
-
-pub enum FieldName {
-    Plain(NameId),
-    Annotation(AnnotationId),
 }
 
 impl<'a> Lowerer<'_, 'a> {
@@ -75,10 +70,10 @@ impl<'a> Lowerer<'_, 'a> {
             return (is_unused && self.lookup(library, Usage::Value).is_none()).then_some((library, name));
         };
         let is_exported = top_level.in_file(Space::Values, file, name.as_str()).is_some();
-        let is_value = match self.lookup(library, Usage::Value) {
-            Some(Found::Local(_) | Found::Field(_) | Found::Global(_) | Found::Class(_)) => true,
-            _ => false,
-        };
+        let is_value = matches!(
+            self.lookup(library, Usage::Value),
+            Some(Found::Local(_) | Found::Field(_) | Found::Global(_) | Found::Class(_))
+        );
         let key = self.key(name);
         (!is_value || (is_exported && !self.compiler.everywhere.fields.contains_key(&key)))
             .then_some((library, name))
@@ -133,7 +128,21 @@ impl<'a> Lowerer<'_, 'a> {
         if let Some(member) = compiler.spelt_in(compiler.layers_of(self.site.layer), key) {
             return self.dispatch(name, member, usage);
         }
-        match compiler.top_level.lookup(Space::Values, self.site.file, text) {
+        let top = compiler.top_level.lookup(Space::Values, self.site.file, text);
+        // A library's new name must not capture a call of a goal that the story's agents supply.
+        let is_libraries = match &top {
+            Lookup::Found(entry) => compiler.sources.is_built_in(entry.span.file),
+            Lookup::Ambiguous(entries) => compiler.sources.is_built_in(entries[0].span.file),
+            Lookup::Missing => false,
+        };
+        if is_libraries
+            && usage == Usage::Step
+            && let Some(found) = self.supplied_by_story(name)
+        {
+            return Some(found);
+        }
+        let compiler = &*self.compiler;
+        match top {
             Lookup::Found(entry) if matches!(entry.item, Item::Function(_)) && self.class().is_some() => {
                 return self.dispatch(name, entry.name, usage);
             }
@@ -196,6 +205,19 @@ impl<'a> Lowerer<'_, 'a> {
         let (kind, span) = (callable.kind(), callable.span);
         self.refer(name.span, span);
         Some(if kind == Kind::Function { Found::OwnFunction(key) } else { Found::Behaviour(key, kind) })
+    }
+
+    /// A goal or an act that the story's members declare, for story code that does not know its agent.
+    pub(super) fn supplied_by_story(&mut self, name: &Name) -> Option<Found<'a>> {
+        let key = self.key(name);
+        let compiler = &*self.compiler;
+        if compiler.sources.is_built_in(self.site.file)
+            || compiler.is_final(self.site.layer)
+            || compiler.is_libraries(key)
+        {
+            return None;
+        }
+        self.supplied_elsewhere(name, key, Usage::Step).filter(|found| matches!(found, Found::Behaviour(..)))
     }
 
     fn report_missing(&mut self, name: &Name, usage: Usage) {
@@ -268,87 +290,6 @@ impl<'a> Lowerer<'_, 'a> {
             }
             _ => None,
         }
-    }
-
-    /// Checks `target.name` against the target's class if that is known, and else against every field there is.
-    pub(super) fn field_name(&mut self, target: &'a Expr, name: &Name) -> FieldName {
-        let key = self.key(name);
-        if let Some(class) = self.named_entity(target) {
-            self.check_field_of(class, name);
-            return FieldName::Plain(key);
-        }
-        let is_self = matches!(target.kind, ExprKind::SelfRef);
-        let own = self.own_field(name).filter(|_| is_self).map(|(_, field)| field.span);
-        let declared = own.or(self.compiler.everywhere.fields.get(&key).copied());
-        let annotation = if is_self {
-            Lookup::Missing
-        } else {
-            self.compiler.top_level.lookup(Space::Annotations, self.site.file, name.as_str())
-        };
-        match (annotation, declared) {
-            (Lookup::Found(Entry { item: Item::Annotation(id), span, .. }), _) => {
-                self.refer(name.span, span);
-                return FieldName::Annotation(id);
-            }
-            (_, Some(span)) => self.refer(name.span, span),
-            (Lookup::Ambiguous(entries), None) => {
-                self.compiler.report_ambiguous(self.at(name.span), &entries)
-            }
-            _ if FOREST_FIELDS.contains(&name.as_str()) => {}
-            _ => self.report_unknown_field(name, key),
-        }
-        FieldName::Plain(key)
-    }
-
-    pub(super) fn report_unknown_field(&mut self, name: &Name, key: NameId) {
-        let is_function = self.compiler.everywhere.callables.contains_key(&key)
-            || self
-                .top_entry(Space::Values, name)
-                .is_some_and(|entry| matches!(entry.item, Item::Function(_)));
-        if is_function {
-            return self.error(
-                name.span,
-                format!("`{name}` is not a field"),
-                format!("to call it, write `.{name}()`"),
-            );
-        }
-        if self.compiler.natives.contains_key(&("", name.as_str())) {
-            return self.error(
-                name.span,
-                format!("there is no field called `{name}`"),
-                format!("write `{name}(x)`, not `x.{name}`"),
-            );
-        }
-        let file = self.site.file;
-        self.compiler.report_unknown(self.site, name, "field", |compiler| {
-            let fields = compiler.everywhere.fields.keys().map(|&key| compiler.program.name(key).to_owned());
-            let annotations = compiler.top_level.visible(Space::Annotations, file).map(|(text, _)| text);
-            fields.chain(annotations.chain(FOREST_FIELDS.iter().copied()).map(str::to_owned)).collect()
-        });
-    }
-
-    pub(super) fn check_field_of(&mut self, class: ClassId, name: &Name) {
-        let key = self.key(name);
-        let compiler = &*self.compiler;
-        let info = &compiler.classes[class];
-        if let Some(field) = info.fields.get(&key) {
-            return self.refer(name.span, field.span);
-        }
-        if compiler.is_excused(info.site, name.as_str())
-            || compiler.damage.covers(Span { end: 0, ..compiler.program.classes[class].span })
-        {
-            return;
-        }
-        let is_callable = compiler.spelt_in(self.layers_of_class(class), key).is_some();
-        let help = compiler.suggest(name.as_str(), |_| {
-            info.fields.keys().map(|&key| compiler.program.name(key).to_owned()).collect()
-        });
-        let help = match help {
-            _ if is_callable => format!("to call it, write `.{name}()`"),
-            Some(help) => help,
-            None => format!("declare it there with `var {name} = ...`"),
-        };
-        self.error(name.span, format!("`{}` has no field called `{name}`", info.entity.name), help);
     }
 
     pub(super) fn layers_of_class(&self, class: ClassId) -> &[LayerId] {

@@ -1,0 +1,5 @@
+mod errors;
+mod index;
+mod programs;
+mod sizes;
+mod story;
