@@ -45,7 +45,7 @@ impl Signature {
 /// The functions that every script can call. `create` and `input` are forms of the language instead.
 #[rustfmt::skip]
 pub const BUILT_INS: &[Signature] = &[
-    Signature::impure("print", &["value"], "Writes a line of the story.").optional(1),
+    Signature::impure("print", &["value"], "Writes a line of the story."),
     Signature::pure("now", &[], "The number of this tick."),
     Signature::impure("end_story", &["label"], "Ends the story when this step or act body ends."),
     Signature::pure("error", &["message"], "Stops the story with a run-time error."),

@@ -1,0 +1,179 @@
+//! Assignment through a path, and `+=` and its kin, without copying what is changed.
+
+use super::operators::{calculate_numbers, copied, position};
+use crate::error::{Fault, Outcome};
+use crate::state::Run;
+use crate::value::{Entity, Value};
+use hap_ir::{Access, Arithmetic, AssignmentId, Base, Id, NameId, Reg};
+use std::mem::{replace, take};
+use std::sync::Arc;
+
+/// How far above the live registers stale copies are looked for.
+const STALE_REACH: usize = 32;
+
+/// What is done at the end of the path.
+struct Change<'c> {
+    operator: Option<Arithmetic>,
+    value: Value,
+    registers: &'c [Value],
+}
+
+/// An entity's field, and the rest of the path from there.
+type FromField<'p> = (Entity, NameId, &'p [Access]);
+
+impl Run<'_> {
+    #[inline]
+    pub(super) fn assign(
+        &mut self,
+        registers: &mut [Value],
+        this: Entity,
+        id: AssignmentId,
+        value: Reg,
+        free: Reg,
+    ) -> Outcome<()> {
+        let assignment = &self.program.assignments[id];
+        // Counting in a field is by far the commonest case.
+        if let (Base::Own(name), [], Some(operator), &Value::Number(right)) =
+            (assignment.base, &assignment.path[..], assignment.operator, &registers[usize::from(value)])
+            && let Value::Number(left) = self.entity_field(this, name)?
+        {
+            return self.set_field(this, name, Value::Number(calculate_numbers(operator, left, right)?));
+        }
+        self.assign_anywhere(registers, this, id, value, free)
+    }
+
+    #[inline(never)]
+    fn assign_anywhere(
+        &mut self,
+        registers: &mut [Value],
+        this: Entity,
+        id: AssignmentId,
+        value: Reg,
+        free: Reg,
+    ) -> Outcome<()> {
+        let assignment = &self.program.assignments[id];
+        let (operator, value) = (assignment.operator, registers[usize::from(value)].copy());
+        let start = match assignment.base {
+            Base::Register(register) | Base::Temporary(register) => registers[usize::from(register)].copy(),
+            Base::Local { up, slot } => self.local(up, slot),
+            Base::Global(global) => self.global(global)?,
+            Base::Own(name) => self.entity_field(this, name)?,
+        };
+        let through_entity = self.last_entity(start, &assignment.path, registers)?;
+        if let (Some((entity, name, [])), None) = (through_entity, operator) {
+            return self.set_field(entity, name, value);
+        }
+        registers
+            .iter_mut()
+            .skip(usize::from(free))
+            .take(STALE_REACH)
+            .for_each(|stale| stale.set(Value::Nil));
+        let path = &assignment.path[..];
+        match (through_entity, assignment.base) {
+            (Some(field), _) => self.change_field(field, Change { operator, value, registers }),
+            (None, Base::Own(name)) => {
+                self.change_field((this, name, path), Change { operator, value, registers })
+            }
+            (None, Base::Register(register)) => {
+                let mut whole = take(&mut registers[usize::from(register)]);
+                let outcome = self.change_whole(&mut whole, path, Change { operator, value, registers });
+                registers[usize::from(register)] = whole;
+                outcome
+            }
+            (None, Base::Local { up, slot }) => {
+                let frame = self.frame_above(up);
+                let mut whole = take(&mut self.state.frames[frame].locals[usize::from(slot)]);
+                let outcome = self.change_whole(&mut whole, path, Change { operator, value, registers });
+                self.set_local(up, slot, whole);
+                outcome
+            }
+            (None, Base::Global(global)) => {
+                self.allow_effect("change a variable")?;
+                let mut whole = replace(&mut self.state.globals[global.index()], Value::Unset);
+                let outcome = self.change_whole(&mut whole, path, Change { operator, value, registers });
+                self.set_global(global, whole).and(outcome)
+            }
+            (None, Base::Temporary(_)) => Err(Fault::new("this would change a copy, which is then lost")
+                .help("lists, maps and records are values: keep it in a variable, and change that")),
+        }
+    }
+
+    /// The last field of an entity that the path goes through.
+    fn last_entity<'p>(
+        &mut self,
+        mut value: Value,
+        path: &'p [Access],
+        registers: &[Value],
+    ) -> Outcome<Option<FromField<'p>>> {
+        let mut last = None;
+        for (at, access) in path.iter().enumerate() {
+            if let (Value::Entity(entity), Access::Field(name)) = (&value, access) {
+                last = Some((*entity, *name, &path[at + 1..]));
+            }
+            if at + 1 < path.len() {
+                value = match access {
+                    Access::Field(name) => self.field(&value, *name)?,
+                    Access::Index(index) => self.index(&value, &registers[usize::from(*index)])?,
+                };
+            }
+        }
+        Ok(last)
+    }
+
+    fn change_field(&mut self, (entity, name, path): FromField, change: Change) -> Outcome<()> {
+        self.allow_effect("change a field")?;
+        self.entity_field(entity, name)?;
+        let slot = self.slot_in(entity, name)?;
+        let mut whole = replace(&mut self.state.entities[entity.id].fields[slot], Value::Unset);
+        let outcome = self.change_whole(&mut whole, path, change);
+        self.set_field(entity, name, whole).and(outcome)
+    }
+
+    fn change_whole(&mut self, whole: &mut Value, path: &[Access], change: Change) -> Outcome<()> {
+        if !path.is_empty() {
+            self.allow_size(whole.measure().size as usize + change.value.measure().size as usize)?;
+            self.allow_depth(&change.value, path.len())?;
+        }
+        self.change(whole, path, change)
+    }
+
+    fn change(&mut self, place: &mut Value, path: &[Access], change: Change) -> Outcome<()> {
+        let Some((access, rest)) = path.split_first() else {
+            return match change.operator {
+                Some(operator) => self.calculate(operator, place, &change.value),
+                None => {
+                    *place = change.value;
+                    Ok(())
+                }
+            };
+        };
+        match (place, *access) {
+            (Value::Record(record), Access::Field(name)) => {
+                let at = self.position_in(record.kind, name)?;
+                Arc::make_mut(record).fields.change(at, |field| self.change(field, rest, change))
+            }
+            (Value::List(list), Access::Index(index)) => {
+                let at = position(&change.registers[usize::from(index)], list.len(), "list")?;
+                self.spend(2 * copied(list, list.len()) as u64)?;
+                Arc::make_mut(list).change(at, |item| self.change(item, rest, change))
+            }
+            (Value::Map(map), Access::Index(index)) => {
+                let key = &change.registers[usize::from(index)];
+                self.spend(6 * copied(map, map.len()) as u64 + u64::from(key.measure().size))?;
+                if let Some(at) = map.get_index_of(key) {
+                    return Arc::make_mut(map).change(at, |item| self.change(item, rest, change));
+                }
+                self.allow_depth(key, 1)?;
+                let mut item = Value::Nil;
+                self.change(&mut item, rest, change)?;
+                Arc::make_mut(map).insert(key.clone(), item);
+                Ok(())
+            }
+            (place @ (Value::Goal(_) | Value::Production(_)), _) => {
+                Err(Fault::new(format!("the fields of {} cannot be changed", place.a_kind())))
+            }
+            (place, Access::Field(name)) => Err(self.has_no_fields(place, name)),
+            (place, Access::Index(_)) => Err(place.is_not("what is changed by index", "a list or a map")),
+        }
+    }
+}

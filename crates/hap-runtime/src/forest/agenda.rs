@@ -1,0 +1,168 @@
+//! What the agent whose turn it is has yet to do, and the orders in which it does it.
+
+use super::{Doing, Thread};
+use crate::arena::{EntityId, NodeId, ThreadId, WatchId};
+use crate::state::State;
+use crate::watches::Key;
+use std::cmp::Ordering;
+use std::collections::VecDeque;
+
+/// It is empty between turns, so all agents share one.
+#[derive(Clone, Default)]
+pub(crate) struct Agenda {
+    pub agent: EntityId,
+    /// Something may have happened that settling must look at.
+    pub unsettled: bool,
+    /// The thinking is over, and the claimed acts are being performed.
+    pub performing: bool,
+    /// The turn has run out of work, in a story that survives errors.
+    pub abandoned: bool,
+    /// The agent's place in its events when the turn began.
+    pub start_place: u64,
+
+    /// Threads that can run, the next first. `last` is kept out of it, as it nearly always runs again.
+    pub ready: VecDeque<ThreadId>,
+    /// The thread that ran this turn's last step.
+    pub last: ThreadId,
+    /// In the order claimed. One that has lost its claim stays, but no longer has this index.
+    pub claims: Vec<ThreadId>,
+
+    /// Dirty watches, by the part of settling that deals with them.
+    pub annotations: Vec<WatchId>,
+    pub generators: Vec<WatchId>,
+    /// The first in forest order is at the end, if `monitors_sorted`.
+    pub monitors: Vec<WatchId>,
+    pub monitors_sorted: bool,
+    pub priorities: Vec<WatchId>,
+    pub demons: Vec<WatchId>,
+    /// Watched annotations that went wrong. A monitor may be about to end their goals.
+    pub doubtful: Vec<WatchId>,
+}
+
+impl State {
+    /// Gives a thread its next step.
+    #[inline]
+    pub fn make_ready(&mut self, id: ThreadId, doing: Doing) {
+        self.threads[id].doing = doing;
+        if id != self.agenda.last {
+            self.enqueue(id);
+        }
+    }
+
+    /// Queues a thread, if it can run and belongs to the agent whose turn it is.
+    pub fn enqueue(&mut self, id: ThreadId) {
+        let Thread { doing, top, is_queued, agent, .. } = self.threads[id];
+        if !doing.can_run() || is_queued || self.standing(top).1 || agent != self.agenda.agent {
+            return;
+        }
+        self.threads[id].is_queued = true;
+        match self.agenda.ready.back() {
+            Some(back) if self.run_order(id, *back).is_lt() => {
+                let at = self.agenda.ready.partition_point(|other| self.run_order(*other, id).is_lt());
+                self.agenda.ready.insert(at, id);
+            }
+            _ => self.agenda.ready.push_back(id),
+        }
+    }
+
+    /// This must come before any change to the thread's priority or its place in the forest.
+    #[inline]
+    pub fn dequeue(&mut self, id: ThreadId) {
+        if std::mem::take(&mut self.threads[id].is_queued) {
+            let at = self.agenda.ready.partition_point(|other| self.run_order(*other, id).is_lt());
+            let removed = self.agenda.ready.remove(at);
+            debug_assert_eq!(removed, Some(id));
+        }
+    }
+
+    #[inline]
+    pub fn next_to_run(&mut self) -> Option<ThreadId> {
+        let last = self.agenda.last;
+        if let Some(thread) = self.threads.get(last).filter(|thread| thread.doing.can_run()) {
+            let (priority, frozen) = self.standing(thread.top);
+            if !frozen && self.agenda.ready.front().is_none_or(|rival| self.priority_of(*rival) <= priority) {
+                return Some(last);
+            }
+            self.enqueue(last);
+        }
+        let next = self.agenda.ready.pop_front()?;
+        self.threads[next].is_queued = false;
+        Some(next)
+    }
+
+    fn run_order(&self, a: ThreadId, b: ThreadId) -> Ordering {
+        let by_priority = self.priority_of(b).partial_cmp(&self.priority_of(a)).unwrap_or(Ordering::Equal);
+        by_priority.then_with(|| self.forest_order(a, b))
+    }
+
+    pub fn forest_order(&self, a: ThreadId, b: ThreadId) -> Ordering {
+        let parent =
+            |thread: &Thread| self.nodes.get(thread.owner).map_or(ThreadId::NONE, |owner| owner.thread);
+        let (mut a, mut b) = (&self.threads[a], &self.threads[b]);
+        let by_depth = a.depth.cmp(&b.depth);
+        while a.depth > b.depth {
+            a = &self.threads[parent(a)];
+        }
+        while b.depth > a.depth {
+            b = &self.threads[parent(b)];
+        }
+        while a.owner != b.owner && parent(a) != parent(b) {
+            (a, b) = (&self.threads[parent(a)], &self.threads[parent(b)]);
+        }
+        if a.owner == b.owner {
+            return a.order.cmp(&b.order).then(by_depth);
+        }
+        // A block's demons follow all that is inside the block.
+        self.nodes[b.owner].depth.cmp(&self.nodes[a.owner].depth)
+    }
+
+    /// The forest order of two nodes. The agent itself, which is no node, comes first.
+    pub fn node_order(&self, a: NodeId, b: NodeId) -> Ordering {
+        match (self.nodes.get(a), self.nodes.get(b)) {
+            (Some(a), Some(b)) => self.forest_order(a.thread, b.thread).then(a.depth.cmp(&b.depth)),
+            (a, b) => a.is_some().cmp(&b.is_some()),
+        }
+    }
+
+    /// Moves a thread that is in no queue behind its siblings.
+    pub fn move_behind(&mut self, id: ThreadId) {
+        if self.agenda.last == id {
+            self.agenda.last = ThreadId::NONE;
+        }
+        if self.threads[id].next == id {
+            return;
+        }
+        self.leave_siblings(id);
+        self.join_siblings(id);
+        let agent = self.threads[id].agent;
+        if self.entities[agent].rare.as_ref().is_some_and(|rare| rare.forest_watched) {
+            self.notify(Key::forest(agent));
+        }
+        if self.threads[id].had_demons {
+            let mut ready = std::mem::take(&mut self.agenda.ready);
+            ready.make_contiguous().sort_by(|a, b| self.run_order(*a, *b));
+            self.agenda.ready = ready;
+            self.agenda.monitors_sorted = false;
+        }
+    }
+
+    /// Hands all that is left back to the agent, for its next turn.
+    #[cold]
+    pub fn put_off_agenda(&mut self) {
+        while let Some(thread) = self.agenda.ready.pop_front() {
+            self.threads[thread].is_queued = false;
+        }
+        let Agenda { annotations, generators, monitors, priorities, demons, doubtful, .. } = &mut self.agenda;
+        let left: Vec<WatchId> = [annotations, generators, monitors, priorities, demons, doubtful]
+            .into_iter()
+            .flat_map(std::mem::take)
+            .collect();
+        for watch in left {
+            if self.take_dirty(watch) {
+                self.mark_dirty(watch);
+            }
+        }
+        self.agenda.last = ThreadId::NONE;
+        self.entities[self.agenda.agent].rare().interrupted = true;
+    }
+}

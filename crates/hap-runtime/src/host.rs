@@ -1,0 +1,33 @@
+//! What a story asks of the program that embeds it.
+
+use crate::value::{Entity, Value};
+
+/// Names one performance of an `extern act`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ActTicket(pub u64);
+
+/// Supplies a story's `extern` functions and acts. Whatever it declines, the script stands in for.
+pub trait Host {
+    /// Runs an `extern fn`, or returns `None` if it has none of that name.
+    fn call(
+        &mut self,
+        _caller: Option<Entity>,
+        _name: &str,
+        _arguments: &[Value],
+    ) -> Option<Result<Value, String>> {
+        None
+    }
+
+    /// Begins an `extern act`, or returns false if it has none of that name. The act then lasts until
+    /// [`Story::finish_act`](crate::Story::finish_act) or [`Host::abort_act`].
+    fn begin_act(&mut self, _ticket: ActTicket, _agent: Entity, _name: &str, _arguments: &[Value]) -> bool {
+        false
+    }
+
+    fn abort_act(&mut self, _ticket: ActTicket) {}
+}
+
+/// The host of a story that runs by itself.
+pub struct NoHost;
+
+impl Host for NoHost {}

@@ -1,0 +1,217 @@
+//! The trace: the only way in which the runtime tells what happened.
+//!
+//! Values are already text here, as they stood at that moment. Each record names its `cause`, so the
+//! records form a forest that leads from any line of the story back to a root goal, a demon or an event.
+
+mod writer;
+
+pub(crate) use writer::Tracer;
+
+use hap_ir::{ProductionId, Span, StepId, TriggerId};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    /// Counts from 1. It is 0 in a story that is not traced.
+    pub id: u64,
+    pub tick: u64,
+    /// The declared name, or `Trait#n`. Absent outside any turn, and in a story that is not traced.
+    pub agent: Option<String>,
+    /// The record of the nearest thing that this happened within or because of: a step's is its production's
+    /// `Chose` (or its demon's `DemonStarted`, or `Spawned`), whose is the `GoalStarted`; a trigger's is the `Emitted` or
+    /// other record of its event; an end's is its start.
+    pub cause: Option<u64>,
+    pub span: Option<Span>,
+    pub what: What,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum What {
+    /// A line of the story. This alone is recorded when the story is not traced.
+    Print {
+        text: String,
+    },
+    Input {
+        prompt: String,
+        line: String,
+    },
+
+    GoalStarted {
+        goal: Call,
+        priority: f64,
+    },
+    /// One choice. `chosen` is absent if none applied; `considered` has every production in written order.
+    Chose {
+        goal: Call,
+        chosen: Option<ProductionId>,
+        considered: Vec<Considered>,
+    },
+    ProductionFailed {
+        goal: Call,
+        production: ProductionId,
+    },
+    /// For an end or a removal that a monitor brought about, `by` is its `MonitorFired`.
+    GoalEnded {
+        goal: Call,
+        end: End,
+        by: Option<u64>,
+    },
+    /// `by` is the rival and its `GoalStarted`; absent for `suspend_goal`.
+    GoalSuspended {
+        goal: Call,
+        by: Option<(Call, u64)>,
+    },
+    GoalResumed {
+        goal: Call,
+    },
+    AnnotationChanged {
+        goal: Call,
+        name: String,
+        old: String,
+        new: String,
+    },
+
+    /// The span is the monitor's expression, and `step` is what it cuts short or ends.
+    MonitorFired {
+        monitor: Monitor,
+        step: StepId,
+        clause: Option<Clause>,
+    },
+    /// A wait has begun that did not end at once.
+    Waiting {
+        step: StepId,
+        clause: Option<Clause>,
+    },
+    /// The test of an `if` step.
+    Tested {
+        holds: bool,
+        clause: Option<Clause>,
+    },
+    /// A `fail` step.
+    Failed,
+    Restarted {
+        step: StepId,
+        next_tick: bool,
+    },
+
+    /// An act cannot claim its resources yet.
+    ActBlocked {
+        act: Call,
+        priority: f64,
+        holder: Call,
+        holder_priority: f64,
+    },
+    ActPerformed {
+        act: Call,
+        priority: f64,
+        duration: Option<u64>,
+    },
+    /// `Removed` means aborted.
+    ActEnded {
+        act: Call,
+        end: End,
+        by: Option<u64>,
+    },
+    /// It gives up its resources to another act, or else to a suspension. If performed, its abort follows.
+    ActDisplaced {
+        act: Call,
+        performed: bool,
+        by: Option<Call>,
+    },
+
+    Emitted {
+        event: Call,
+        audience: Option<Vec<String>>,
+    },
+    /// A `wait for` took an event.
+    Took {
+        event: Call,
+        emitted: Option<u64>,
+    },
+    DemonStarted {
+        trigger: TriggerId,
+        event: Option<Call>,
+    },
+    /// Recorded only once the generator does something that is itself recorded.
+    GeneratorRan {
+        trigger: TriggerId,
+        event: Option<Call>,
+    },
+    /// An `on` demon heard its event, but its `when` did not hold.
+    DemonPassed {
+        trigger: TriggerId,
+        event: Call,
+        clause: Option<Clause>,
+    },
+    Spawned {
+        step: StepId,
+    },
+    Created {
+        entity: String,
+    },
+    Destroyed {
+        entity: String,
+    },
+    /// `about` is the feeling's cause as text, and `about_goal` its `GoalStarted` if it is a goal.
+    Feeling {
+        name: String,
+        level: f64,
+        toward: Option<String>,
+        about: Option<String>,
+        about_goal: Option<u64>,
+    },
+}
+
+/// A goal, an act or an event with its arguments. Texts among them are quoted.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub name: String,
+    pub arguments: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    Succeeded,
+    Failed,
+    Removed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Monitor {
+    SuccessTest,
+    Context,
+    Until,
+    Timeout,
+    /// `succeed_goal` or `fail_goal`.
+    Request,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Considered {
+    pub production: ProductionId,
+    pub verdict: Verdict,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    /// It applied; whether it was chosen depends on the others.
+    Applied {
+        specificity: f64,
+    },
+    NoTriesLeft,
+    WhenFailed(Option<Clause>),
+    ContextFailed(Option<Clause>),
+}
+
+/// The furthest clause that a condition reached, with the values of its parts. There is one only if the program
+/// was compiled to explain.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Clause {
+    pub span: Span,
+    pub values: Vec<(Span, String)>,
+}
+
+impl std::fmt::Display for Call {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{}({})", self.name, self.arguments.join(", "))
+    }
+}

@@ -1,0 +1,294 @@
+//! The values that scripts compute with.
+//!
+//! Whatever is compared by content is shared until it is changed. Each such value carries its [`Measure`],
+//! so that the limits on size and depth cost nothing to check, and comparing, printing and dropping a
+//! value can recurse safely.
+
+mod collections;
+mod number;
+mod show;
+
+pub use collections::{List, Map, Measure, Record};
+pub use number::{fixed, show_number};
+
+use crate::arena::{EntityId, GoalId};
+use crate::error::{Fault, Outcome};
+use hap_ir::{AnnotationId, ClassId, FunctionId, NameId, NativeId, ProductionId};
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+#[derive(Clone, Debug, Default)]
+pub enum Value {
+    #[default]
+    Nil,
+    /// A parameter that was left out, or a variable whose starting value is not yet worked out. No script sees it.
+    Unset,
+    Bool(bool),
+    /// Always finite.
+    Number(f64),
+    Entity(Entity),
+    Trait(ClassId),
+    Function(FunctionId),
+    Native(NativeId),
+    /// The name of a goal or an act.
+    Behaviour(NameId),
+    Resource(u8),
+    Text(Arc<String>),
+    List(Arc<List>),
+    Map(Arc<Map>),
+    Record(Arc<Record>),
+    Closure(Arc<Closure>),
+    Goal(Arc<Goal>),
+    Production(Arc<Production>),
+}
+
+/// An agent or a thing. It keeps its identity after it is destroyed and its place is reused.
+#[derive(Clone, Copy, Debug)]
+pub struct Entity {
+    pub(crate) id: EntityId,
+    pub(crate) class: ClassId,
+    /// The `n` of `Trait#n`, or 0 for a declared one.
+    pub(crate) number: u32,
+}
+
+/// A lambda with its captures, or a member function with its entity.
+#[derive(Clone, Debug)]
+pub struct Closure {
+    pub(crate) function: FunctionId,
+    pub(crate) this: Entity,
+    pub(crate) captures: List,
+}
+
+/// A reference to a goal. The story keeps the goal's fields for as long as one exists.
+#[derive(Debug)]
+pub struct Goal {
+    pub(crate) id: GoalId,
+    /// Counts the goals of the story as they start.
+    pub(crate) serial: u64,
+}
+
+/// A reference to a production, with its annotations as they were when the reference was made.
+#[derive(Debug)]
+pub struct Production {
+    pub(crate) id: ProductionId,
+    pub(crate) annotations: Vec<AnnotationId>,
+    pub(crate) values: List,
+}
+
+impl Entity {
+    /// The `self` of code that runs for no entity.
+    pub(crate) const NOBODY: Self = Self { id: EntityId::NONE, class: ClassId(u32::MAX), number: 0 };
+}
+
+impl Goal {
+    /// Tells this goal from every other of its story.
+    pub fn serial(&self) -> u64 {
+        self.serial
+    }
+}
+
+impl Value {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::Text(Arc::new(text.into()))
+    }
+
+    pub fn list(items: impl IntoIterator<Item = Value>) -> Self {
+        Self::List(Arc::new(List::new(items.into_iter().collect())))
+    }
+
+    pub fn map(entries: impl IntoIterator<Item = (Value, Value)>) -> Self {
+        Self::Map(Arc::new(entries.into_iter().collect()))
+    }
+
+    pub fn is_nil(&self) -> bool {
+        matches!(self, Self::Nil | Self::Unset)
+    }
+
+    /// What `kind_of` calls it.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Nil | Self::Unset => "nil",
+            Self::Bool(_) => "bool",
+            Self::Number(_) => "number",
+            Self::Text(_) => "text",
+            Self::List(_) => "list",
+            Self::Map(_) => "map",
+            Self::Record(_) => "record",
+            Self::Entity(_) => "entity",
+            Self::Trait(_) => "trait",
+            Self::Function(_) | Self::Native(_) | Self::Closure(_) | Self::Behaviour(_) => "function",
+            Self::Resource(_) => "resource",
+            Self::Goal(_) => "goal",
+            Self::Production(_) => "production",
+        }
+    }
+
+    /// Its kind, as a message would say it.
+    pub(crate) fn a_kind(&self) -> String {
+        match self.kind() {
+            "nil" => "nil".into(),
+            "entity" => "an entity".into(),
+            kind => format!("a {kind}"),
+        }
+    }
+
+    /// The error for a value that is not what `role` must be.
+    #[cold]
+    pub fn is_not(&self, role: &str, wanted: &str) -> Fault {
+        Fault::new(format!("{role} must be {wanted}, but this is {}", self.a_kind()))
+    }
+
+    /// The number, or an error that says "`role` must be a number".
+    #[inline]
+    pub fn as_number(&self, role: &str) -> Outcome<f64> {
+        match self {
+            Self::Number(number) => Ok(*number),
+            _ => Err(self.is_not(role, "a number")),
+        }
+    }
+
+    #[inline]
+    pub fn as_bool(&self, role: &str) -> Outcome<bool> {
+        match self {
+            Self::Bool(truth) => Ok(*truth),
+            _ => Err(self
+                .is_not(role, "a bool")
+                .help("compare it with something, as in `x > 0` or `x != nil`")),
+        }
+    }
+
+    pub fn as_text(&self, role: &str) -> Outcome<&str> {
+        match self {
+            Self::Text(text) => Ok(text),
+            _ => Err(self.is_not(role, "a text")),
+        }
+    }
+
+    pub fn as_list(&self, role: &str) -> Outcome<&[Value]> {
+        match self {
+            Self::List(list) => Ok(list),
+            _ => Err(self.is_not(role, "a list")),
+        }
+    }
+
+    pub fn as_entity(&self, role: &str) -> Outcome<Entity> {
+        match self {
+            Self::Entity(entity) => Ok(*entity),
+            _ => Err(self.is_not(role, "an agent or a thing")),
+        }
+    }
+
+    /// Overwrites it, without a call to the destructor unless it owns something.
+    #[inline(always)]
+    pub(crate) fn set(&mut self, value: Value) {
+        if self.is_shared() {
+            *self = value;
+        } else {
+            std::mem::forget(std::mem::replace(self, value));
+        }
+    }
+
+    #[inline(always)]
+    fn is_shared(&self) -> bool {
+        use Value::*;
+        matches!(self, Text(_) | List(_) | Map(_) | Record(_) | Closure(_) | Goal(_) | Production(_))
+    }
+
+    /// A clone that is quickest for a number.
+    #[inline(always)]
+    pub(crate) fn copy(&self) -> Value {
+        match self {
+            Self::Number(number) => Self::Number(*number),
+            _ => self.clone(),
+        }
+    }
+}
+
+impl PartialEq for Entity {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.class == other.class && self.number == other.number
+    }
+}
+
+impl Eq for Entity {}
+
+impl Hash for Entity {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.class, self.number).hash(state);
+    }
+}
+
+impl PartialEq for Value {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        use Value::*;
+        match (self, other) {
+            (Nil, Nil) | (Unset, Unset) => true,
+            (Bool(a), Bool(b)) => a == b,
+            (Number(a), Number(b)) => a == b,
+            (Entity(a), Entity(b)) => a == b,
+            (Trait(a), Trait(b)) => a == b,
+            (Function(a), Function(b)) => a == b,
+            (Native(a), Native(b)) => a == b,
+            (Behaviour(a), Behaviour(b)) => a == b,
+            (Resource(a), Resource(b)) => a == b,
+            (Text(a), Text(b)) => a == b,
+            (List(a), List(b)) => a == b,
+            (Map(a), Map(b)) => a == b,
+            (Record(a), Record(b)) => a == b,
+            (Closure(a), Closure(b)) => {
+                a.function == b.function && a.this == b.this && a.captures == b.captures
+            }
+            (Goal(a), Goal(b)) => a.serial == b.serial,
+            (Production(a), Production(b)) => a.id == b.id,
+            _ => false,
+        }
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Self::Nil | Self::Unset => {}
+            Self::Bool(truth) => truth.hash(state),
+            // Adding zero makes -0 into 0, which it equals. Whole numbers differ only in their top bits.
+            Self::Number(number) => (number + 0.0).to_bits().swap_bytes().hash(state),
+            Self::Entity(entity) => entity.hash(state),
+            Self::Trait(class) => class.hash(state),
+            Self::Function(function) => function.hash(state),
+            Self::Native(native) => native.hash(state),
+            Self::Behaviour(name) => name.hash(state),
+            Self::Resource(index) => index.hash(state),
+            Self::Text(text) => text.hash(state),
+            Self::List(list) => list[..].hash(state),
+            // Equal maps may differ in order.
+            Self::Map(map) => map.len().hash(state),
+            Self::Record(record) => record.fields[..].hash(state),
+            Self::Closure(closure) => closure.function.hash(state),
+            Self::Goal(goal) => goal.serial.hash(state),
+            Self::Production(production) => production.id.hash(state),
+        }
+    }
+}
+
+impl From<bool> for Value {
+    fn from(truth: bool) -> Self {
+        Self::Bool(truth)
+    }
+}
+
+impl From<usize> for Value {
+    fn from(count: usize) -> Self {
+        Self::Number(count as f64)
+    }
+}
+
+impl From<Entity> for Value {
+    fn from(entity: Entity) -> Self {
+        Self::Entity(entity)
+    }
+}
