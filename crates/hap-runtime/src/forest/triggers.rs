@@ -2,13 +2,15 @@
 
 use super::{Letter, Origin};
 use crate::arena::{FrameId, NodeId, ThreadId, WatchId};
+use crate::error::Outcome;
 use crate::limits::STEP_WORK;
 use crate::link::Reflected;
 use crate::state::{At, Run};
 use crate::trace::What;
-use crate::value::{Record, Value};
+use crate::value::{Entity, Record, Value};
 use crate::watches::{IN_A_BLOCK, Key, Role};
 use hap_ir::{AnnotationId, Expr, TriggerBody, TriggerId};
+use std::sync::Arc;
 
 impl Run<'_> {
     pub fn add_block_demon(&mut self, scope: NodeId, trigger: TriggerId) -> WatchId {
@@ -209,6 +211,47 @@ impl Run<'_> {
         if !self.state.doomed.is_empty() {
             self.destroy_doomed();
         }
+    }
+
+    /// Runs an entity's generators for an event from inside other code, which gets any error.
+    pub fn call_generators(&mut self, this: Entity, event: &Arc<Record>) -> Outcome<()> {
+        let Some(hearing) = self.linked.classes[this.class].hearing.get(&event.kind) else { return Ok(()) };
+        let (at, exit) = (self.at, self.exit);
+        for &id in &hearing.generators {
+            let frame = self.state.new_frame(self.program.triggers[id].locals.len(), FrameId::NONE);
+            self.at = At { frame, ..at };
+            let result = self.call_generator(id, this, event);
+            self.state.release_frame(frame);
+            (self.at, self.exit) = (at, exit);
+            result?;
+        }
+        Ok(())
+    }
+
+    fn call_generator(&mut self, id: TriggerId, this: Entity, event: &Arc<Record>) -> Outcome<()> {
+        let trigger = &self.program.triggers[id];
+        let TriggerBody::Generator(body) = trigger.body else { return Ok(()) };
+        if !self.carries(event, &trigger.annotated)
+            || trigger.once && self.state.entities[this.id].rare().spent.contains(&id)
+        {
+            return Ok(());
+        }
+        self.spend(1)?;
+        self.with_registers(|run, registers| {
+            if let Some(test) = trigger.condition {
+                registers[0] = Value::Record(event.clone());
+                if !run.purely(|run| run.interpret(registers, test, this))?.as_bool("a condition")? {
+                    return Ok(());
+                }
+            }
+            if trigger.once {
+                run.state.entities[this.id].rare().spent.push(id);
+            }
+            let outer = run.enter_called_generator(id, event);
+            let result = run.interpret(registers, body, this);
+            run.state.tracer.leave(outer);
+            result.map(drop)
+        })
     }
 
     fn start_demon(

@@ -52,6 +52,31 @@ impl<'a> Context<'_, 'a> {
         self.run.function_of(self.this()?.class, name)
     }
 
+    /// The same by its spelling. This reads through the layers, so keep the answer.
+    pub fn member_named(&mut self, spelling: &str) -> Option<FunctionId> {
+        let program = self.program();
+        let layers = program.classes[self.this()?.class].layers.iter().rev();
+        let mut members = layers.flat_map(|layer| &program.layers[*layer].members);
+        members.find_map(|(name, _)| (program.name(*name) == spelling).then(|| self.member(*name))?)
+    }
+
+    /// Whether the entity has the trait that a built-in library calls this.
+    pub fn has_trait(&self, spelling: &str) -> bool {
+        let program = self.program();
+        self.this().is_some_and(|entity| {
+            self.run.linked.classes[entity.class].traits.iter().any(|class| {
+                let name = &program.names[program.classes[*class].name];
+                name.text == spelling && name.owner.is_some_and(|file| program.files[file].built_in)
+            })
+        })
+    }
+
+    /// Runs the entity's generators for an event at once, as a call. No demon or `wait for` hears it.
+    pub fn run_generators(&mut self, event: &Value) -> Outcome<()> {
+        let Value::Record(event) = event else { return Err(event.is_not("what is appraised", "an event")) };
+        self.this().map_or(Ok(()), |entity| self.run.call_generators(entity, event))
+    }
+
     /// The names of the parts of a [`Term`](hap_ir::Term), if this value is one with that keyword.
     pub fn term_parts(&self, term: &Value, keyword: &str) -> Option<&'a [NameId]> {
         let Value::Function(function) = term else { return None };

@@ -6,6 +6,7 @@ use crate::forest::{Letter, Origin};
 use crate::state::Run;
 use crate::value::{self, Value};
 use hap_ir::{Id, NameId, ProductionId, Span, TriggerId};
+use std::sync::Arc;
 
 /// A record's id is never 0, so 0 stands for none.
 #[derive(Clone, Default)]
@@ -214,6 +215,23 @@ impl Run<'_> {
             what,
         });
         tracer.last_id
+    }
+
+    /// A generator that other code runs has that code's cause. A caller with no record yet is given none.
+    #[inline]
+    pub fn enter_called_generator(
+        &mut self,
+        trigger: TriggerId,
+        event: &Arc<value::Record>,
+    ) -> Option<Within> {
+        if !self.state.tracer.on {
+            return None;
+        }
+        let cause = match &self.state.tracer.within {
+            Within::Generator(_, letter) => letter.as_ref().map_or(0, |letter| letter.cause),
+            _ => self.context_of_code(),
+        };
+        self.state.tracer.enter_generator(trigger, Some(&Letter { event: event.clone(), cause }))
     }
 
     fn context_of_code(&mut self) -> u64 {
