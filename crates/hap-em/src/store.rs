@@ -1,0 +1,78 @@
+//! All that Em keeps for one agent.
+
+use crate::bucket::Bucket;
+use crate::features::Pretence;
+use crate::hierarchy::Rules;
+use hap_ir::FunctionId;
+use hap_runtime::{Context, Outcome, Value};
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+#[derive(Clone, Debug, Default)]
+pub struct Store {
+    /// The types that the agent has ever felt, and those above them, in order of declaration.
+    pub types: Vec<FunctionId>,
+    /// One for each of `types`.
+    pub nodes: Vec<Node>,
+    /// Whether a type has been added since the hierarchy was last worked out.
+    pub unlinked: bool,
+    /// Counts changes to the structures, other than by decay.
+    pub revision: u64,
+    /// The agent's `ticks_per_decay`, once it has been looked up.
+    pub pace: Option<FunctionId>,
+    pub pretences: Vec<Pretence>,
+    /// What the Hap half of the library has put away, by topic and subject.
+    pub notes: IndexMap<(Value, Value), Value, FxBuildHasher>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    pub bucket: Bucket,
+    /// Absent until the agent's layers have been asked.
+    pub rules: Option<Rules>,
+    pub children: Vec<usize>,
+    /// Gives the decay function: the type's own, or else its nearest ancestor's.
+    pub decay: Option<FunctionId>,
+    /// Whether this type or one below it has a `combine:`.
+    pub combines_in_script: bool,
+}
+
+impl Store {
+    /// The agent's store, if it has one, with its hierarchy worked out. A watch that asks is told of changes.
+    #[inline]
+    pub fn of<'c>(context: &'c mut Context) -> Outcome<Option<&'c mut Store>> {
+        let Some(store) = context.state::<Store>() else { return Ok(None) };
+        if store.unlinked {
+            crate::hierarchy::link(context)?;
+        }
+        context.state_unseen().map(Some)
+    }
+
+    /// The agent's store, to change its structures. Watches are told.
+    pub fn revise<'c>(context: &'c mut Context) -> Outcome<&'c mut Store> {
+        let store = context.state_mut::<Store>()?;
+        store.revision += 1;
+        Ok(store)
+    }
+
+    /// Where a type's node stands.
+    #[inline]
+    pub fn find(&self, emotion: FunctionId) -> Option<usize> {
+        self.types.iter().position(|known| *known == emotion)
+    }
+
+    /// The same, adding the node if it is new.
+    pub fn find_or_add(&mut self, emotion: FunctionId) -> usize {
+        self.types.binary_search(&emotion).unwrap_or_else(|place| {
+            self.types.insert(place, emotion);
+            self.nodes.insert(place, Node::default());
+            self.unlinked = true;
+            place
+        })
+    }
+}
+
+/// Only an `Emotional` agent is ever given a store.
+pub fn is_emotional(context: &mut Context) -> bool {
+    context.state::<Store>().is_some() || context.has_trait("Emotional")
+}
