@@ -1,0 +1,47 @@
+//! `hap check`.
+
+use crate::failure::{self, Failure, Outcome};
+use crate::settings::SourceSettings;
+use crate::terminal::{self, count};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Check {
+    /// The main file of each story
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// Exit with 1 on a warning too
+    #[arg(long)]
+    strict: bool,
+
+    #[command(flatten)]
+    settings: SourceSettings,
+}
+
+impl Check {
+    pub fn run(self) -> Outcome {
+        let mut status = 0;
+        for file in &self.files {
+            let name = terminal::printable(&file.to_string_lossy()).into_owned();
+            match self.settings.compiler().compile_file(file) {
+                Ok(compiled) if compiled.warnings.is_empty() => {
+                    terminal::tell(&format!("{name}: no problems\n"))
+                }
+                Ok(compiled) => {
+                    terminal::tell(&failure::draw_all(&compiled.warnings, terminal::error_style()));
+                    terminal::tell(&format!("{name}: {}\n", count(compiled.warnings.len(), "warning")));
+                    status = status.max(u8::from(self.strict));
+                }
+                Err(error) => {
+                    terminal::tell(&failure::draw_all(error.diagnostics(), terminal::error_style()));
+                    let errors = failure::errors(&error).count();
+                    let warnings = count(error.diagnostics().len() - errors, "warning");
+                    terminal::tell(&format!("{name}: {}, {warnings}\n", count(errors, "error")));
+                    status = status.max(Failure::Compile(error).status());
+                }
+            }
+        }
+        if status == 0 { Ok(()) } else { Err(Failure::Reported(status)) }
+    }
+}

@@ -1,0 +1,31 @@
+//! The commands, a module each.
+
+mod check;
+mod new;
+mod run;
+mod test;
+
+use crate::failure::Outcome;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Play a story
+    Run(run::Run),
+    /// Report a story's errors and warnings, without playing it
+    Check(check::Check),
+    /// Replay story tests, and show where a story has changed
+    Test(test::Test),
+    /// Start a story, with a test, in a new folder
+    New(new::New),
+}
+
+impl Command {
+    pub fn run(self) -> Outcome {
+        match self {
+            Self::Run(command) => command.run(),
+            Self::Check(command) => command.run(),
+            Self::Test(command) => command.run(),
+            Self::New(command) => command.run(),
+        }
+    }
+}

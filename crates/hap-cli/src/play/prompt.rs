@@ -1,0 +1,89 @@
+//! The prompt: which lines go to the story, and which are commands to `hap` itself.
+
+use super::Session;
+use crate::failure::Outcome;
+use crate::view::Moment;
+use hap_lang::NoHost;
+
+/// The story's own function that `help` prints.
+const HELP_TEXT: &str = "help_text";
+
+/// What the session does after a line. To `Play` with the story still asking is to ask again.
+pub enum Next {
+    Play,
+    Stop,
+}
+
+/// A command that the story never sees, and that costs no turn.
+struct Command {
+    word: &'static str,
+    summary: &'static str,
+    /// Whether more words may follow. If not, a longer line that starts with the word is the story's.
+    takes_more: bool,
+    run: fn(&mut Session, &str) -> Outcome<Next>,
+}
+
+const COMMANDS: &[Command] = &[
+    Command { word: "help", summary: "shows this", takes_more: false, run: help },
+    Command { word: "quit", summary: "stops playing", takes_more: false, run: |_, _| Ok(Next::Stop) },
+];
+
+impl Session<'_> {
+    /// Takes one line that is not blank, and acts on it.
+    pub(super) fn take_command(&mut self, prompt: &str) -> Outcome<Next> {
+        self.show(Moment::Asking(prompt))?;
+        let line = loop {
+            let Some(line) = self.player.read_line(&spaced(prompt))? else { return Ok(Next::Stop) };
+            let line = tidy(&line);
+            if !line.is_empty() {
+                break line;
+            }
+        };
+        self.show(Moment::Typed {
+            prompt: &spaced(prompt),
+            line: &line,
+            seen: self.player.is_seen_typing(),
+        })?;
+
+        let (word, more) = line.split_once(' ').unwrap_or((&line, ""));
+        let is_meant = |command: &&Command| {
+            word.eq_ignore_ascii_case(command.word) && (command.takes_more || more.is_empty())
+        };
+        if let Some(command) = COMMANDS.iter().find(is_meant) {
+            return (command.run)(self, more.trim());
+        }
+        self.story.answer(&line, &mut NoHost)?;
+        Ok(Next::Play)
+    }
+}
+
+fn help(session: &mut Session, _: &str) -> Outcome<Next> {
+    if session.story.program().has_function(HELP_TEXT) {
+        let text = session.story.call(HELP_TEXT, &[])?;
+        let text = session.story.show(&text)?;
+        session.show(Moment::Notice(text.trim_end()))?;
+    }
+    let commands = COMMANDS.iter().map(|command| format!("\n  {:9}{}", command.word, command.summary));
+    session
+        .show(Moment::Notice(&format!("These take no time in the story:{}", commands.collect::<String>())))?;
+    Ok(Next::Play)
+}
+
+/// The prompt, kept apart from what is typed after it.
+fn spaced(prompt: &str) -> String {
+    let gap = if prompt.is_empty() || prompt.ends_with(char::is_whitespace) { "" } else { " " };
+    format!("{prompt}{gap}")
+}
+
+/// A line as it would have been typed on a plain keyboard.
+pub fn tidy(line: &str) -> String {
+    let plain = |c: char| match c {
+        '‘' | '’' | '‚' => Some('\''),
+        '“' | '”' | '„' => Some('"'),
+        '\u{feff}' | '\u{200b}' => None,
+        c if c.is_whitespace() => Some(' '),
+        c if c.is_control() => None,
+        c => Some(c),
+    };
+    line.chars().filter_map(plain).collect::<String>().trim().to_owned()
+}

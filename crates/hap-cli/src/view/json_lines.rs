@@ -1,0 +1,66 @@
+//! The story and its trace, as one JSON record a line.
+
+use super::{Moment, View};
+use crate::failure::Outcome;
+use hap_lang::{Error, Story, trace};
+use serde::Serialize;
+use std::io::{self, Write};
+
+pub struct JsonLines<W> {
+    out: W,
+    seed: u64,
+}
+
+/// The records that are about the run, and not part of the story's trace.
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+enum Frame<'a> {
+    Start { format: &'a str, version: u32, file: &'a str, seed: u64 },
+    Asking { tick: u64, prompt: &'a str },
+    Notice { tick: u64, text: &'a str },
+    Ended { tick: u64, label: &'a str },
+    Error(&'a Error),
+}
+
+impl<W: Write> JsonLines<W> {
+    pub fn new(out: W, seed: u64) -> Self {
+        Self { out, seed }
+    }
+
+    fn write(&mut self, record: &impl Serialize) -> io::Result<()> {
+        // JSON lets some control characters stand unescaped, and some readers split lines at others.
+        let needs_escape = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
+        let json = serde_json::to_string(record)?;
+        for piece in json.split_inclusive(needs_escape) {
+            match piece.chars().next_back().filter(|last| needs_escape(*last)) {
+                Some(last) => write!(self.out, "{}\\u{:04x}", piece.trim_end_matches(last), u32::from(last))?,
+                None => self.out.write_all(piece.as_bytes())?,
+            }
+        }
+        writeln!(self.out)
+    }
+}
+
+impl<W: Write> View for JsonLines<W> {
+    fn show(&mut self, moment: Moment, story: &mut Story) -> Outcome {
+        let tick = story.now();
+        match moment {
+            Moment::Start => {
+                let file = story.program().files().next().unwrap_or_default();
+                self.write(&Frame::Start {
+                    format: "hap trace",
+                    version: trace::VERSION,
+                    file,
+                    seed: self.seed,
+                })?;
+            }
+            Moment::Records(records) => records.iter().try_for_each(|record| self.write(record))?,
+            Moment::Asking(prompt) => self.write(&Frame::Asking { tick, prompt })?,
+            Moment::Notice(text) => self.write(&Frame::Notice { tick, text })?,
+            Moment::Ended(ending) => self.write(&Frame::Ended { tick, label: &ending.label })?,
+            Moment::Error(error) => self.write(&Frame::Error(error))?,
+            Moment::TickEnded | Moment::Typed { .. } => return Ok(()),
+        }
+        Ok(self.out.flush()?)
+    }
+}

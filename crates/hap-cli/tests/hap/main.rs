@@ -1,0 +1,13 @@
+//! Tests of the `hap` binary, and through it of the language, the libraries, the examples and the manual.
+//!
+//! With `HAP_ONLY=TEXT` set, the tests that go through files take only those whose paths hold that text.
+
+mod cases;
+mod errors;
+mod formats;
+mod manual;
+mod prompt;
+mod running;
+mod stories;
+mod story_tests;
+mod support;

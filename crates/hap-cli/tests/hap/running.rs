@@ -1,0 +1,115 @@
+//! `hap run` and `hap check`: flags, endings and exit statuses.
+
+use crate::support::{Folder, command};
+use std::io::Read;
+
+const FOR_EVER: &str = "agent Clock { goal do { loop { print(now()); wait 1 } } }";
+
+#[test]
+fn a_story_stops_at_the_flag_else_its_const_else_a_thousand() {
+    let plain = Folder::with_story(FOR_EVER);
+    assert_eq!(plain.hap("run main.hap").exits(0).err, "ended at tick 1000: tick limit\n");
+    assert_eq!(plain.hap("run main.hap --ticks 0").exits(0).out, "");
+
+    let limited = Folder::with_story(format!("const TICK_LIMIT = 2\n{FOR_EVER}"));
+    assert_eq!(limited.hap("run main.hap").out, "1\n2\n");
+    assert_eq!(limited.hap("run main.hap --ticks 3").out, "1\n2\n3\n");
+    assert_eq!(limited.hap("run main.hap --set TICK_LIMIT=1").out, "1\n");
+
+    let wrong = Folder::with_story(format!("const TICK_LIMIT = \"soon\"\n{FOR_EVER}"));
+    wrong.hap("run main.hap").exits(1).says("main.hap:1:").says("not a count of ticks");
+}
+
+#[test]
+fn a_story_with_a_player_has_no_tick_limit() {
+    let folder = Folder::with_story("agent A { goal do { wait 1500; input(\"> \") } }");
+    assert_eq!(folder.hap("run main.hap").exits(0).ending(), "ended at tick 1501: end of input");
+}
+
+#[test]
+fn the_seed_decides_the_story() {
+    let folder = Folder::with_story("agent A { goal print(random()) }");
+    assert_eq!(folder.hap("run main.hap").out, folder.hap("run main.hap --seed 0").out);
+    assert_ne!(folder.hap("run main.hap").out, folder.hap("run main.hap --seed 1").out);
+    folder.hap("run main.hap --seed=-1").exits(2).says("whole number");
+}
+
+#[test]
+fn set_overrides_a_const() {
+    let folder =
+        Folder::with_story("const N = 1\nconst WHO = \"Ann\"\nagent A { goal print(\"{WHO} {N * 2}\") }");
+    assert_eq!(folder.hap("run main.hap --set N=4 --set WHO=Bo").exits(0).out, "Bo 8\n");
+    folder.hap("run main.hap --set M=4").exits(2).says("`M`");
+    folder.hap("run main.hap --set N=many").exits(2).says("number");
+    folder.hap("run main.hap --set N").exits(2).says("NAME=VALUE");
+}
+
+#[test]
+fn each_limit_names_the_flag_that_raises_it() {
+    let cases = [
+        ("file_size=10", "agent A { goal print(1) }"),
+        ("nesting=5", "agent A { goal print([[[[[[[[1]]]]]]]]) }"),
+        ("work=100", "agent A { goal do { for n in 0..100 { let x = n } } }"),
+        ("call_depth=5", "fn f(n) = if n == 0 then 0 else 1 + f(n - 1)\nagent A { goal print(f(20)) }"),
+        ("live_goals=10", "production g(n) { if n > 0 { g(n - 1) } }\nagent A { goal g(50) }"),
+        ("events=5", "event E()\nagent A { goal do { for n in 0..9 { emit E() } }; demon d on E() { } }"),
+        ("entities=3", "trait T { }\nagent A { goal do { for n in 0..9 { create(T) } } }"),
+        ("value_size=5", "var n = 50\nagent A { goal print(0..n) }"),
+        ("value_depth=3", "agent A { goal do { let x = []; for n in 0..9 { x = [x] } } }"),
+    ];
+    for (limit, script) in cases {
+        let folder = Folder::with_story(script);
+        folder.hap("run main.hap").exits(0);
+        let name = limit.split('=').next().unwrap();
+        folder.hap(&format!("run main.hap --limit {limit}")).exits(1).says(&format!("`--limit {name}=N`"));
+    }
+    let folder = Folder::with_story(FOR_EVER);
+    folder.hap("run main.hap --limit speed=1").exits(2).says("call_depth");
+    folder.hap("run main.hap --limit nesting=1000000").exits(2).says("at most");
+}
+
+#[test]
+fn the_limits_on_depth_are_safe_at_their_ceilings() {
+    let nested = format!("{}1{}", "[".repeat(9990), "]".repeat(9990));
+    let folder = Folder::with_story(format!("agent A {{ goal print({nested}) }}"));
+    let run = folder.hap("run main.hap --limit nesting=10000 --limit value_depth=10000").exits(0);
+    assert_eq!(run.out.trim_end(), nested);
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let folder = Folder::with_story(format!("const TICK_LIMIT = nil\n{FOR_EVER}"));
+    for format in ["text", "jsonl"] {
+        let mut child = command(folder.path(), &["run", "main.hap", "--format", format]).spawn().unwrap();
+        child.stdout.take().unwrap().read_exact(&mut [0; 4]).unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+    }
+}
+
+#[test]
+fn check_plays_nothing_and_fails_on_a_warning_only_if_strict() {
+    let folder = Folder::with_story("agent A { goal print(1) }");
+    let run = folder.hap("check main.hap --strict").exits(0);
+    assert_eq!((&*run.out, &*run.err), ("", "main.hap: no problems\n"));
+
+    folder.write("idle.hap", "production nap() { }\nagent A { goal print(1) }");
+    assert_eq!(folder.hap("check idle.hap").exits(0).says("idle.hap:1:").ending(), "idle.hap: 1 warning");
+    folder.hap("check idle.hap --strict").exits(1);
+
+    folder.write("wrong.hap", "agent A { goal print(x) }\nagent B { goal print(y) }");
+    folder.hap("check wrong.hap main.hap").exits(1).says("wrong.hap: 2 errors").says("main.hap: no problems");
+}
+
+#[test]
+fn a_new_story_runs_and_passes_its_test() {
+    let folder = Folder::new();
+    folder.hap("new supper").exits(0);
+    folder.hap("check supper/main.hap --strict").exits(0);
+    assert!(folder.hap("run supper/main.hap").exits(0).ending().ends_with(": fed"));
+    assert_eq!(folder.hap("test").exits(0).out, "ok      supper/main.haptest\n1 passed, 0 failed\n");
+
+    folder.write("supper/main.hap", "mine");
+    folder.hap("new supper").exits(2).says("exists already");
+    assert_eq!(folder.read("supper/main.hap"), "mine");
+}

@@ -1,0 +1,126 @@
+//! Compiling source text to a [`Program`].
+
+mod diagnostic;
+mod draw;
+mod loader;
+
+pub use diagnostic::{CompileError, Diagnostic, Label, Severity};
+pub use draw::Style;
+pub use loader::{Loader, libraries, library_source};
+
+use crate::place::Places;
+use crate::{Limit, Limits, Program};
+use hap_runtime::Library;
+use loader::{Disk, Sources};
+
+/// What [`Compiler::compile_text`] calls its file.
+const LONE_FILE: &str = "story.hap";
+
+/// Compiles stories.
+///
+/// ```
+/// use hap_lang::{Compiler, NoHost, Options, Story};
+///
+/// let files = [
+///     ("main.hap", r#"use "cast/ann.hap"; const GREETING = "Hello""#),
+///     ("cast/ann.hap", r#"use "../main.hap"; agent Ann { goal print(GREETING) }"#),
+/// ];
+/// let compiled = Compiler::new().set("GREETING", r#""Bonjour""#).compile("main.hap", &files)?;
+/// let mut story = Story::new(&compiled.program, Options::new(), &mut NoHost);
+/// story.tick(&mut NoHost)?;
+/// assert_eq!(story.take_lines(), ["Bonjour"]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Compiler {
+    explain: bool,
+    overrides: Vec<(String, String)>,
+    limits: Limits,
+}
+
+/// A story that has compiled.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Compiled {
+    /// What to play.
+    pub program: Program,
+    /// What is allowed, but probably not meant.
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Program {
+    /// Compiles a story of one file, and ignores its warnings. [`Compiler`] does the rest.
+    pub fn compile(source: &str) -> Result<Self, CompileError> {
+        Ok(Compiler::new().compile_text(source)?.program)
+    }
+}
+
+impl Compiler {
+    /// A compiler with the default limits.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Makes conditions report their [clauses](crate::trace::Clause) and values to the trace. The program is
+    /// slower, and tells the same story.
+    pub fn explain(mut self, on: bool) -> Self {
+        self.explain = on;
+        self
+    }
+
+    /// Replaces the value of a `const`, or of a library's as `library.NAME`. The value is written as in a script.
+    pub fn set(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.overrides.push((name.into(), value.into()));
+        self
+    }
+
+    /// Sets the limits on source: [`Limit::FileSize`] and [`Limit::Nesting`].
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.limits = limits;
+        self
+    }
+
+    /// Compiles a story of one file, which messages call `story.hap`. It can use only built-in libraries.
+    pub fn compile_text(&self, source: &str) -> Result<Compiled, CompileError> {
+        self.compile(LONE_FILE, &[(LONE_FILE, source)])
+    }
+
+    /// Compiles a story from the file system. It can `use` any file that this process can read.
+    pub fn compile_file(&self, path: impl AsRef<std::path::Path>) -> Result<Compiled, CompileError> {
+        let disk = Disk { max_bytes: self.limits.get(Limit::FileSize) };
+        self.compile(&path.as_ref().to_string_lossy(), &disk)
+    }
+
+    /// Compiles the story whose main file the loader has at `main`.
+    pub fn compile(&self, main: &str, loader: &dyn Loader) -> Result<Compiled, CompileError> {
+        let sources = Sources { loader, max_bytes: self.limits.get(Limit::FileSize) };
+        let compilation = hap_compiler::compile(main, &sources, &self.options());
+
+        let places = Places::new(&compilation.files);
+        let resolve =
+            |diagnostic| Diagnostic::resolve(diagnostic, |span| places.get(&compilation.files, span));
+        let mut diagnostics: Vec<_> = compilation.diagnostics.into_iter().map(resolve).collect();
+        match compilation.program.map(Program::link) {
+            Some(Ok(program)) => return Ok(Compiled { program, warnings: diagnostics }),
+            Some(Err(message)) => diagnostics.insert(0, Diagnostic::placeless(message)),
+            None => {}
+        }
+        let own_files = compilation.files.values().filter(|file| !file.built_in);
+        Err(CompileError { diagnostics, files: own_files.map(|file| file.path.clone()).collect() })
+    }
+
+    fn options(&self) -> hap_compiler::Options {
+        let signatures = |library: &&Library| {
+            (library.name.to_owned(), library.natives.iter().map(|native| native.signature).collect())
+        };
+        hap_compiler::Options {
+            natives: [Library::REFLECT].iter().chain(crate::natives::LIBRARIES).map(signatures).collect(),
+            explain: self.explain,
+            overrides: self.overrides.clone(),
+            max_file_size: self.limits.get(Limit::FileSize) as usize,
+            max_nesting: self.limits.get(Limit::Nesting) as usize,
+            ..hap_compiler::Options::default()
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Hap is a language for believable characters. This crate compiles its stories and plays them.
+//!
+//! ```
+//! use hap_lang::{NoHost, Options, Program, Story};
+//!
+//! let program = Program::compile(r#"
+//!     event Knock(who)
+//!     agent Porter {
+//!       var visitors = 0
+//!       demon answer on Knock(who) { visitors += 1; print("Come in, {who}.") }
+//!     }
+//! "#)?;
+//! let mut story = Story::new(&program, Options::new().seed(7), &mut NoHost);
+//!
+//! story.emit("Knock", &["Ann".into()])?;
+//! story.tick(&mut NoHost)?;
+//!
+//! assert_eq!(story.take_lines(), ["Come in, Ann."]);
+//! let porter = story.entity("Porter")?;
+//! assert_eq!(story.get(porter, "visitors")?.as_number(), Some(1.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | compile from memory, files or your own store | [`Compiler`], [`Loader`], [`Diagnostic`] |
+//! | play, and answer the prompt | [`Story::tick`], [`Story::answer`] |
+//! | read and change the world | [`Story::get`], [`Story::set`], [`Story::emit`], [`Story::create`], [`Story::feelings`] |
+//! | supply `extern` functions and acts | [`Host`] |
+//! | keep a script's bug from stopping a game | [`Limits`], [`Options::survive_errors`], [`Options::work_per_call`] |
+//! | see why things happened | [`trace`] |
+//!
+//! A story has no clock and does no I/O. The same program, seed and calls always give the same results.
+//!
+//! # Features
+//!
+//! `compiler`, on by default, holds the compiler, the built-in libraries' source and the drawing of errors.
+//! A game that ships compiled programs can leave it out.
+
+#![warn(missing_docs)]
+#![cfg_attr(not(feature = "compiler"), allow(dead_code))]
+
+#[cfg(feature = "compiler")]
+mod compile;
+mod error;
+mod host;
+mod limits;
+mod names;
+mod natives;
+mod options;
+mod place;
+mod program;
+mod story;
+pub mod trace;
+mod value;
+
+#[cfg(feature = "compiler")]
+pub use compile::{
+    CompileError, Compiled, Compiler, Diagnostic, Label, Loader, Severity, Style, libraries, library_source,
+};
+pub use error::{Error, PursuedGoal};
+pub use host::{ActTicket, Host, NoHost, Request};
+pub use limits::{Limit, Limits};
+pub use names::{Event, Field, Global, Name};
+pub use options::Options;
+pub use place::Place;
+pub use program::Program;
+pub use story::{Feeling, Progress, Story};
+pub use value::{Entity, Value};
+
+const _: () = {
+    const fn shared<T: Send + Sync + Clone>() {}
+    const fn movable<T: Send + Clone>() {}
+    shared::<(Program, Value, Error, trace::Record)>();
+    movable::<Story>();
+};

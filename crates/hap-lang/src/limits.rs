@@ -1,0 +1,149 @@
+//! The bounds that turn a runaway script into an error.
+
+use std::fmt;
+
+/// One of the bounds on a script. Passing one is an error that names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Limit {
+    /// Bytes in one source file.
+    FileSize,
+    /// Blocks and expressions inside one another.
+    Nesting,
+    /// Work in one agent's turn. A call or a round of a loop is 1, and a step is 10.
+    Work,
+    /// Function calls inside one another.
+    CallDepth,
+    /// Live goals, blocks and threads in the whole story.
+    LiveGoals,
+    /// Events emitted in one turn.
+    Events,
+    /// Earlier events over which a `wait for` can look back. Older ones are forgotten, with no error.
+    LookBack,
+    /// Agents and things.
+    Entities,
+    /// Items in one value, at all depths. Sixteen bytes of text count as one.
+    ValueSize,
+    /// Lists, maps, records and lambdas inside one another.
+    ValueDepth,
+}
+
+impl Limit {
+    /// Every limit.
+    pub const ALL: &[Limit] = &[
+        Self::FileSize,
+        Self::Nesting,
+        Self::Work,
+        Self::CallDepth,
+        Self::LiveGoals,
+        Self::Events,
+        Self::LookBack,
+        Self::Entities,
+        Self::ValueSize,
+        Self::ValueDepth,
+    ];
+
+    /// Its name, such as `call_depth`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::FileSize => "file_size",
+            Self::Nesting => "nesting",
+            Self::Work => "work",
+            Self::CallDepth => "call_depth",
+            Self::LiveGoals => "live_goals",
+            Self::Events => "events",
+            Self::LookBack => "look_back",
+            Self::Entities => "entities",
+            Self::ValueSize => "value_size",
+            Self::ValueDepth => "value_depth",
+        }
+    }
+
+    /// The limit with this [`name`](Self::name).
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|limit| limit.name() == name)
+    }
+
+    /// The most that it can be raised to.
+    ///
+    /// [`Nesting`](Self::Nesting) and [`ValueDepth`](Self::ValueDepth) guard the thread's stack, so a host that
+    /// raises them must raise that in proportion.
+    pub fn ceiling(self) -> u64 {
+        match self {
+            Self::Nesting | Self::ValueDepth => 10_000,
+            Self::Work => 1 << 60,
+            _ => 2_000_000_000,
+        }
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.name())
+    }
+}
+
+/// A value for each [`Limit`]. The defaults are far above what a story needs.
+///
+/// ```
+/// use hap_lang::{Limit, Limits, NoHost, Options, Program, Story};
+///
+/// let program = Program::compile("agent Spinner { goal do { loop { let x = 1 } } }")?;
+/// let limits = Limits::new().with(Limit::Work, 10_000);
+/// let mut story = Story::new(&program, Options::new().limits(limits), &mut NoHost);
+/// assert_eq!(story.tick(&mut NoHost).unwrap_err().limit(), Some(Limit::Work));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    file_size: usize,
+    nesting: usize,
+    pub(crate) running: hap_runtime::Limits,
+}
+
+impl Limits {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self { file_size: 64 << 20, nesting: 200, running: hap_runtime::Limits::default() }
+    }
+
+    /// Changes one limit, to no more than its [`ceiling`](Limit::ceiling).
+    #[must_use]
+    pub fn with(mut self, limit: Limit, value: u64) -> Self {
+        let value = value.min(limit.ceiling());
+        match self.count(limit) {
+            Some(count) => *count = value as usize,
+            None => self.running.work = value,
+        }
+        self
+    }
+
+    /// The value of one limit.
+    pub fn get(mut self, limit: Limit) -> u64 {
+        let work = self.running.work;
+        self.count(limit).map_or(work, |count| *count as u64)
+    }
+
+    /// All but work are counts of things in memory.
+    fn count(&mut self, limit: Limit) -> Option<&mut usize> {
+        Some(match limit {
+            Limit::Work => return None,
+            Limit::FileSize => &mut self.file_size,
+            Limit::Nesting => &mut self.nesting,
+            Limit::CallDepth => &mut self.running.call_depth,
+            Limit::LiveGoals => &mut self.running.live_goals,
+            Limit::Events => &mut self.running.events,
+            Limit::LookBack => &mut self.running.look_back,
+            Limit::Entities => &mut self.running.entities,
+            Limit::ValueSize => &mut self.running.value_size,
+            Limit::ValueDepth => &mut self.running.value_depth,
+        })
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::new()
+    }
+}
