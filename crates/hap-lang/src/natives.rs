@@ -3,4 +3,4 @@
 use hap_runtime::Library;
 
 /// All but `reflect`, which the runtime always has.
-pub(crate) static LIBRARIES: &[&Library] = &[hap_em::LIBRARY];
+pub(crate) static LIBRARIES: &[&Library] = &[hap_em::LIBRARY, hap_text::LIBRARY];

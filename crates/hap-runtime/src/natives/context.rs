@@ -132,6 +132,11 @@ impl<'a> Context<'_, 'a> {
         self.run.spend(work as u64)
     }
 
+    /// An entity's declared name, or `Trait#n`.
+    pub fn name_of(&self, entity: Entity) -> String {
+        self.run.linked.entity_name(entity)
+    }
+
     /// A value as `print` would show it.
     pub fn show(&mut self, value: &Value) -> Outcome<String> {
         let mut text = String::new();

@@ -1,0 +1,52 @@
+//! The text plumbing behind `use world`: splitting what people type into words, and folding them.
+//!
+//! It knows no word of any language. Grammar, keywords and prose are Hap source in `stdlib/world`.
+
+mod names;
+mod tokens;
+
+use hap_ir::Signature;
+use hap_runtime::{Context, Library, Native, Outcome, Value};
+
+/// The natives of `use world`.
+pub const LIBRARY: &Library = &Library { name: "world", natives: NATIVES, start_turn: None, restore: None };
+
+const NATIVES: &[Native] = &[
+    Native { signature: Signature::pure("_tidy", &["text"], ""), function: tidy },
+    Native { signature: Signature::pure("_tokens", &["text"], ""), function: all_tokens },
+    Native { signature: Signature::pure("_token_starts", &["text"], ""), function: token_starts },
+    Native { signature: Signature::pure("_words", &["text"], ""), function: words },
+    Native { signature: Signature::pure("_declared_name", &["entity"], ""), function: declared_name },
+    Native { signature: Signature::pure("_spaced_name", &["entity"], ""), function: spaced_name },
+];
+
+fn tidy(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
+    Ok(Value::text(tokens::tidy(text(context, arguments)?)))
+}
+
+fn all_tokens(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
+    Ok(Value::list(tokens::split(text(context, arguments)?).into_iter().map(|token| Value::text(token.folded))))
+}
+
+fn token_starts(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
+    Ok(Value::list(tokens::split(text(context, arguments)?).into_iter().map(|token| token.start.into())))
+}
+
+fn words(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
+    let words = tokens::split(text(context, arguments)?).into_iter().filter(|token| token.is_word);
+    Ok(Value::list(words.map(|word| Value::text(word.folded))))
+}
+
+fn declared_name(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
+    Ok(Value::text(context.name_of(arguments[0].as_entity("what is named")?)))
+}
+
+fn spaced_name(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
+    Ok(Value::text(names::spaced(&context.name_of(arguments[0].as_entity("what is named")?))))
+}
+
+fn text<'a>(context: &mut Context, arguments: &'a [Value]) -> Outcome<&'a str> {
+    let text = arguments[0].as_text("a name, a line or a pattern")?;
+    context.spend(text.len())?;
+    Ok(text)
+}
