@@ -4,12 +4,12 @@
 //! a file: it gets a clean excerpt of each line that is pointed at.
 
 use crate::{Diagnostic, Error, Place, Severity};
-use ariadne::{Color, Config, FnCache, Report, ReportKind, Source};
-use std::fmt::Write;
+use ariadne::{Color, Config, Report, ReportKind};
+use std::fmt::{self, Write};
 use std::ops::Range;
 
 /// The most bytes of a line that are shown before a place, and from its start on.
-const REACH: usize = 120;
+const REACH: usize = 100;
 /// The most characters of a message that are shown, since one may quote a value of any size.
 const LONGEST_MESSAGE: usize = 1000;
 
@@ -77,57 +77,74 @@ fn draw(
     let mut excerpts: Vec<Excerpt> = Vec::new();
     let mut marks = Vec::new();
     for (order, (place, words)) in labels.iter().enumerate() {
-        let shown = excerpts.iter().find(|excerpt| excerpt.holds(place)).cloned();
-        let excerpt = shown.unwrap_or_else(|| Excerpt::around(place));
-        let mark = ariadne::Label::new((excerpt.clone(), excerpt.columns(place)));
+        let index = excerpts.iter().position(|excerpt| excerpt.holds(place)).unwrap_or_else(|| {
+            excerpts.push(Excerpt::around(place));
+            excerpts.len() - 1
+        });
+        let mark = ariadne::Label::new((ExcerptId(index), excerpts[index].columns(place)));
         let words = if words.is_empty() { "here".to_owned() } else { clean(words) };
         let colour = if order == 0 { colour } else { Color::Blue };
-        marks.push(mark.with_message(words).with_color(colour).with_order(order as i32));
-        excerpts.push(excerpt);
+        marks.push(mark.with_message(words).with_color(colour).with_order(index as i32));
     }
 
-    let helps = help.into_iter().flat_map(str::lines).map(clean).collect::<Vec<_>>().join("\n");
     let config = Config::new().with_color(style == Style::Colour).with_tab_width(2);
-    let Some(first) = excerpts.first() else {
-        let mut text = Vec::new();
-        let report = Report::build(kind, 0..0).with_config(config).with_message(clean(message)).finish();
-        let _ = report.write(Source::from(""), &mut text);
-        let help =
-            if helps.is_empty() { helps } else { format!("Help: {}\n", helps.replace('\n', "\n      ")) };
-        return String::from_utf8_lossy(&text).into_owned() + &help;
-    };
-    let mut report = Report::build(kind, (first.clone(), first.columns(first.place))).with_config(config);
-    report.set_message(clean(message));
+    let mut report =
+        Report::build(kind, (ExcerptId(0), 0..0)).with_config(config).with_message(clean(message));
     report.add_labels(marks);
-    if !helps.is_empty() {
-        report.set_help(helps);
+    let help = help.map(|help| help.lines().map(clean).collect::<Vec<_>>().join("\n"));
+    report.with_helps(&help);
+    let sources = excerpts.iter().enumerate().map(|(index, excerpt)| (ExcerptId(index), excerpt.text()));
+    let mut drawing = Vec::new();
+    // Writing to memory cannot fail.
+    let _ = report.finish().write(ariadne::sources(sources), &mut drawing);
+
+    let drawing = put_in_place(&String::from_utf8_lossy(&drawing), &excerpts);
+    match help {
+        Some(help) if excerpts.is_empty() => format!("{drawing}Help: {}\n", help.replace('\n', "\n      ")),
+        _ => drawing,
     }
-    let mut text = Vec::new();
-    let _ = report
-        .finish()
-        .write(FnCache::new(|_: &Excerpt| Err::<String, _>(())).with_sources(sources(&excerpts)), &mut text);
-
-    // ariadne heads each excerpt with `NAME:line:column`, counting in the excerpt. The name has the true place.
-    let line = |line: &str| match line.split_once(NAME_END) {
-        Some((head, rest)) => {
-            format!("{head}{}\n", rest.trim_start_matches(|c: char| c == ':' || c.is_ascii_digit()))
-        }
-        None => format!("{}\n", line.trim_end()),
-    };
-    String::from_utf8_lossy(&text).lines().map(line).collect()
 }
 
-fn sources<'a>(excerpts: &[Excerpt<'a>]) -> std::collections::HashMap<Excerpt<'a>, Source> {
-    let source =
-        |excerpt: &Excerpt| Source::from(excerpt.text()).with_display_line_offset(excerpt.place.line() - 1);
-    excerpts.iter().map(|excerpt| (excerpt.clone(), source(excerpt))).collect()
+/// To ariadne each excerpt is line 1 of a file. This puts the true places in the heads and in the margin.
+fn put_in_place(drawing: &str, excerpts: &[Excerpt]) -> String {
+    const MARGIN: &str = "1 │";
+    let width = excerpts.iter().map(|excerpt| excerpt.place.line().to_string().len()).max().unwrap_or(1);
+    let (mut places, mut unnumbered) = (excerpts.iter().map(|excerpt| excerpt.place), None);
+    let last = drawing.lines().count().saturating_sub(1);
+    let mut text = String::new();
+    for (index, line) in drawing.lines().enumerate() {
+        let padded = format!("{}{line}", " ".repeat(width - 1));
+        let line = if let Some((head, rest)) = padded.split_once(NAME) {
+            unnumbered = places.next();
+            let rest = rest.trim_start_matches(|c: char| c == ':' || c.is_ascii_digit());
+            format!("{head}{}{rest}", clean(&unnumbered.map(Place::to_string).unwrap_or_default()))
+        } else if let Some(place) = unnumbered.take_if(|_| line.contains(MARGIN)) {
+            line.replacen(MARGIN, &format!("{:width$} │", place.line()), 1)
+        } else if index == 0 {
+            line.to_owned()
+        } else if index == last {
+            line.replacen('─', &"─".repeat(width), 1)
+        } else {
+            padded
+        };
+        let _ = writeln!(text, "{}", line.trim_end());
+    }
+    text
 }
 
-/// Follows an excerpt's name. No cleaned text holds one.
-const NAME_END: char = '\0';
+/// What ariadne calls every excerpt. No cleaned text holds one.
+const NAME: char = '\0';
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct ExcerptId(usize);
+
+impl fmt::Display for ExcerptId {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_char(NAME)
+    }
+}
 
 /// The part of a line that is shown around a place.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Excerpt<'a> {
     place: &'a Place,
     bytes: Range<usize>,
@@ -171,12 +188,6 @@ impl<'a> Excerpt<'a> {
         };
         let start = column(place.range().start);
         start..column(place.range().end).max(start + 1)
-    }
-}
-
-impl std::fmt::Display for Excerpt<'_> {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "{}{NAME_END}", clean(&self.place.to_string()))
     }
 }
 
