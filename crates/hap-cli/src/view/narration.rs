@@ -1,15 +1,16 @@
 //! The trace as an indented story: each line stands under what it happened for.
 
-use super::wording::describe;
+use super::wording::{describe, scope_name};
 use super::{Moment, View};
 use crate::failure::Outcome;
 use crate::terminal::printable;
 use hap_lang::trace::{Record, What};
 use hap_lang::{Place, Story};
 use std::io::{self, Write};
+use std::rc::Rc;
 
 /// Deeper goals than this are not indented further.
-const DEEPEST: u8 = 24;
+const DEEPEST: usize = 24;
 
 #[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
 pub enum Detail {
@@ -27,18 +28,23 @@ pub struct Narration<W> {
     first_id: u64,
     /// Whose turn the last line was about.
     turn: Option<(u64, Option<String>)>,
+    /// The scopes that the last line stands under or begins, outermost first.
+    open: Vec<Scope>,
 }
 
-#[derive(Clone, Copy, Default)]
+/// A goal, act, demon or the like that lines stand under. It holds the words that name it again.
+type Scope = Rc<str>;
+
+#[derive(Clone, Default)]
 struct Position {
-    /// How far the record's own line is indented, or would be.
-    depth: u8,
+    /// What the records that this one causes stand under.
+    scope: Option<Scope>,
     shown: bool,
 }
 
 impl<W: Write> Narration<W> {
     pub fn new(out: W, detail: Detail) -> Self {
-        Self { out, detail, positions: Vec::new(), first_id: 0, turn: None }
+        Self { out, detail, positions: Vec::new(), first_id: 0, turn: None, open: Vec::new() }
     }
 
     pub fn out(&mut self) -> &mut W {
@@ -52,18 +58,32 @@ impl<W: Write> Narration<W> {
             None => (self.first_id, self.positions) = (record.id, Vec::new()),
         }
         let index = record.cause.and_then(|cause| cause.checked_sub(self.first_id));
-        let cause = index.and_then(|index| self.positions.get(index as usize)).copied().unwrap_or_default();
-        let depth = match record.what {
-            What::DemonStarted { .. } | What::DemonPassed { .. } | What::GeneratorRan { .. } => 0,
-            _ if follows_its_start(&record.what) => cause.depth,
-            _ => (cause.depth + u8::from(cause.shown)).min(DEEPEST),
-        };
+        let mut cause =
+            index.and_then(|index| self.positions.get(index as usize)).cloned().unwrap_or_default();
+        if matches!(
+            record.what,
+            What::DemonStarted { .. } | What::DemonPassed { .. } | What::GeneratorRan { .. }
+        ) {
+            cause.scope = None;
+        }
+
         let shown = self.detail == Detail::All || concerns_the_author(record, cause.shown);
-        self.positions.push(Position { depth, shown });
-        if shown { self.write(record, depth) } else { Ok(()) }
+        let mut scope = cause.scope;
+        if shown {
+            self.begin_turn(record)?;
+            self.return_to(scope.as_ref(), &record.what)?;
+            self.write(&describe(record))?;
+            // A choice stands in for a goal that a library started.
+            let within_its_goal = matches!(record.what, What::Chose { .. }) && cause.shown;
+            if let Some(name) = scope_name(&record.what).filter(|_| !within_its_goal) {
+                self.open.push(scope.insert(name.into()).clone());
+            }
+        }
+        self.positions.push(Position { scope, shown });
+        Ok(())
     }
 
-    fn write(&mut self, record: &Record, depth: u8) -> io::Result<()> {
+    fn begin_turn(&mut self, record: &Record) -> io::Result<()> {
         let turn = (record.tick, record.agent.clone());
         if self.turn.as_ref() != Some(&turn) {
             if self.turn.as_ref().is_none_or(|(tick, _)| *tick != record.tick) {
@@ -71,12 +91,29 @@ impl<W: Write> Narration<W> {
             }
             writeln!(self.out, "  {}", printable(record.agent.as_deref().unwrap_or("(between turns)")))?;
             self.turn = Some(turn);
-        }
-        let indent = 4 + 2 * usize::from(depth);
-        for line in printable(&describe(record)).lines() {
-            writeln!(self.out, "{:indent$}{}", "", line.trim_end())?;
+            self.open.clear();
         }
         Ok(())
+    }
+
+    /// Threads take turns, so a line's scope may not be above it. Then it is named again.
+    fn return_to(&mut self, scope: Option<&Scope>, what: &What) -> io::Result<()> {
+        let depth = scope.and_then(|scope| self.open.iter().rposition(|open| Rc::ptr_eq(open, scope)));
+        let stands_beside = follows_its_start(what);
+        self.open.truncate(depth.map_or(0, |depth| depth + usize::from(!stands_beside)));
+
+        let stands_alone =
+            stands_beside || matches!(what, What::Feeling { .. } | What::AnnotationChanged { .. });
+        if let Some(scope) = scope.filter(|_| depth.is_none() && !stands_alone) {
+            self.write(&format!("in {scope}:"))?;
+            self.open.push(scope.clone());
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, text: &str) -> io::Result<()> {
+        let indent = 4 + 2 * self.open.len().min(DEEPEST);
+        printable(text).lines().try_for_each(|line| writeln!(self.out, "{:indent$}{}", "", line.trim_end()))
     }
 }
 
@@ -90,14 +127,13 @@ impl<W: Write> View for Narration<W> {
     }
 }
 
-/// Whether it tells what became of the goal, production or act that is its cause.
+/// Whether it tells what became of the goal or act that is its cause.
 fn follows_its_start(what: &What) -> bool {
     matches!(
         what,
         What::GoalEnded { .. }
             | What::GoalSuspended { .. }
             | What::GoalResumed { .. }
-            | What::ProductionFailed { .. }
             | What::ActEnded { .. }
     )
 }

@@ -22,8 +22,8 @@ pub fn describe(record: &Record) -> String {
             format!("chooses {} for {}", production(chosen, considered), goal.name)
         }
         What::Chose { goal, considered, .. } => nothing_applies(goal, considered),
-        What::ProductionFailed { goal, production, .. } => {
-            format!("{} fails for {}", production.label.as_deref().unwrap_or("that way"), goal.name)
+        What::ProductionFailed { production, .. } => {
+            format!("fails with {}", production.label.as_deref().unwrap_or("that production"))
         }
         What::GoalEnded { goal, end, .. } => format!("{} {}", call(goal), ended(*end, "is dropped")),
         What::GoalSuspended { goal, rival, .. } => {
@@ -85,6 +85,18 @@ pub fn describe(record: &Record) -> String {
         }
         other => format!("{other:?}"),
     }
+}
+
+/// What to call the thing that a record begins, if other records can happen within it.
+pub fn scope_name(what: &What) -> Option<String> {
+    Some(match what {
+        What::GoalStarted { goal, .. } | What::Chose { goal, .. } => call(goal),
+        What::ActPerformed { act, .. } => call(act),
+        What::DemonStarted { demon, .. } => format!("demon {}", demon.name),
+        What::GeneratorRan { generator, .. } => format!("generator {}", generator.name),
+        What::Spawned { step, .. } => format!("the spawned {}", quote(step)),
+        _ => return None,
+    })
 }
 
 fn nothing_applies(goal: &Call, considered: &[Considered]) -> String {
