@@ -1,7 +1,7 @@
 //! The fading of structures, at the start of their agent's turn.
 
 use crate::bucket::Structure;
-use crate::store::{Node, Store};
+use crate::store::{Node, Store, at_rule};
 use hap_runtime::{Context, Fault, Outcome, Value};
 
 pub fn start_turn(context: &mut Context) -> Outcome<()> {
@@ -63,7 +63,8 @@ fn ticks_per_decay(context: &mut Context) -> Outcome<u32> {
         context.state_unseen::<Store>()?.pace = context.member_named("ticks_per_decay");
     }
     let Some(pace) = context.state_unseen::<Store>()?.pace else { return Ok(1) };
-    let ticks = context.call_function(pace, &[])?.as_number("the result of `ticks_per_decay`")?;
+    let ticks = context.call_function(pace, &[])?.as_number("the result of `ticks_per_decay`");
+    let ticks = ticks.map_err(|fault| at_rule(context, pace, fault))?;
     Ok((ticks.ceil() as u32).max(1))
 }
 
@@ -81,19 +82,26 @@ fn ask_scripts(context: &mut Context, pace: u32) -> Outcome<Vec<f64>> {
     if questions.is_empty() {
         return Ok(Vec::new());
     }
-    let revision = context.state_unseen::<Store>()?.revision;
     let mut answers = Vec::with_capacity(questions.len());
     for (own, of_type, intensity) in questions {
-        let decay = match of_type {
-            Some(of_type) if own.is_nil() => context.call_function(of_type, &[])?,
-            _ => own,
-        };
-        check_function(&decay)?;
-        answers.push(context.call(&decay, &[Value::Number(intensity)])?.as_number("the result of `decay:`")?);
+        answers.push(match of_type.filter(|_| own.is_nil()) {
+            Some(rule) => {
+                let decay = context.call_function(rule, &[])?;
+                call_decay(context, &decay, intensity).map_err(|fault| at_rule(context, rule, fault))?
+            }
+            None => call_decay(context, &own, intensity)?,
+        });
     }
+    Ok(answers)
+}
+
+fn call_decay(context: &mut Context, decay: &Value, intensity: f64) -> Outcome<f64> {
+    check_function(decay)?;
+    let revision = context.state_unseen::<Store>()?.revision;
+    let next = context.call(decay, &[Value::Number(intensity)])?.as_number("the result of `decay:`")?;
     if context.state_unseen::<Store>()?.revision != revision {
         let fault = Fault::new("a `decay:` function may not change the agent's feelings");
         return Err(fault.help("let it only work out the next intensity, and call `feel` from a generator"));
     }
-    Ok(answers)
+    Ok(next)
 }

@@ -2,7 +2,7 @@
 
 use crate::blend::{HIGHEST, NUDGE};
 use crate::bucket::Pattern;
-use crate::store::{Store, is_emotional};
+use crate::store::{Store, at_rule, is_emotional};
 use hap_ir::{FunctionId, NameId};
 use hap_runtime::{Context, Fault, Outcome, Value};
 
@@ -54,7 +54,10 @@ pub fn feature(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
     }
     let form = usize::from(!asked.toward.is_nil()) | usize::from(!asked.cause.is_nil()) << 1;
     let mut level = match forms.get(form).and_then(|name| context.member(*name)) {
-        Some(rule) => context.call_function(rule, &arguments[1..])?.as_number("a feature")?,
+        Some(rule) => {
+            let level = context.call_function(rule, &arguments[1..])?;
+            level.as_number("a feature").map_err(|fault| at_rule(context, rule, fault))?
+        }
         None => 0.0,
     };
     if pretends == Some(true) {

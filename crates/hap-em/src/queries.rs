@@ -6,7 +6,7 @@
 use crate::blend;
 use crate::bucket::{Pattern, Structure};
 use crate::hierarchy::as_emotion;
-use crate::store::Store;
+use crate::store::{Store, at_rule};
 use hap_ir::FunctionId;
 use hap_runtime::{Context, Outcome, Value};
 use indexmap::IndexSet;
@@ -70,7 +70,11 @@ fn combine_in_script(context: &mut Context, place: usize, pattern: Pattern) -> O
     if terms.is_empty() {
         return Ok(0.0);
     }
-    let combine = context.call_function(combine, &[])?;
+    call_combine(context, combine, terms).map_err(|fault| at_rule(context, combine, fault))
+}
+
+fn call_combine(context: &mut Context, rule: FunctionId, terms: Vec<f64>) -> Outcome<f64> {
+    let combine = context.call_function(rule, &[])?;
     if combine.kind() != "function" {
         return Err(combine
             .is_not("`combine:`", "a function")

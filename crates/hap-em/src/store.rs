@@ -4,7 +4,7 @@ use crate::bucket::Bucket;
 use crate::features::Pretence;
 use crate::hierarchy::Rules;
 use hap_ir::FunctionId;
-use hap_runtime::{Context, Outcome, Value};
+use hap_runtime::{Context, Fault, Outcome, Value};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
@@ -70,6 +70,11 @@ impl Store {
             place
         })
     }
+}
+
+/// Places an error, unless it has a place already, at the declaration of the rule that gave a wrong value.
+pub fn at_rule(context: &Context, rule: FunctionId, fault: Fault) -> Fault {
+    fault.at(context.program().functions[rule].span)
 }
 
 /// Only an `Emotional` agent is ever given a store.

@@ -116,6 +116,8 @@ pub struct Annotation {
     pub watched: bool,
     /// Whether it is evaluated once more as its goal ends: always if it is not watched, else if it says `at_end`.
     pub at_end: bool,
+    /// Where this one is not written, it reads as that one, if that is written; and else as `default`.
+    pub otherwise: Option<AnnotationId>,
     pub default: Option<Expr>,
 }
 

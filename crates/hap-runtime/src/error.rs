@@ -31,7 +31,7 @@ impl Fault {
 
     /// Gives it a place, unless it has a more exact one.
     #[cold]
-    pub(crate) fn at(mut self, span: Span) -> Self {
+    pub fn at(mut self, span: Span) -> Self {
         self.0.span.get_or_insert(span);
         self
     }

@@ -203,6 +203,13 @@ impl<'a> Compiler<'a> {
                 let help = self.suggest(name.as_str(), |_| {
                     fields.keys().map(|&key| self.program.name(key).to_owned()).collect()
                 });
+                let is_function = matches!(
+                    self.top_level.lookup(Space::Values, site.file, name.as_str()),
+                    Lookup::Found(entry) if matches!(entry.item, Item::Function(_))
+                );
+                let replace =
+                    || format!("`{name}` is a function; to replace it, write `fn {name}(...) = ...`");
+                let help = is_function.then(replace).or(help);
                 let message =
                     format!("`{}` inherits no field called `{name}`", self.classes[class].entity.name);
                 self.error(

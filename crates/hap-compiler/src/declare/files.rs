@@ -178,6 +178,7 @@ impl<'a> Declaring<'_, 'a> {
             field,
             watched: false,
             at_end: true,
+            otherwise: None,
             default: None,
         });
         self.plan(site, decl, Job::Annotation(id, annotation));

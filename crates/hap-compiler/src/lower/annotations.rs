@@ -25,7 +25,7 @@ const OF_TRIGGERS: &[&str] = &["once", "rising", "annotated"];
 const OF_ACTS: &[&str] = &["uses", "duration"];
 const OF_BRANCHES: &[&str] = &["effect_only"];
 const OF_GROUPS: &[&str] = &["needed"];
-const OF_ANNOTATIONS: &[&str] = &["watched", "at_end", "default"];
+const OF_ANNOTATIONS: &[&str] = &["watched", "at_end", "default", "otherwise"];
 
 /// Each set of the language's annotations, and where it belongs.
 const HOMES: &[(&[&str], &str)] = &[

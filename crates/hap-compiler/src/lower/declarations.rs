@@ -17,7 +17,7 @@ use super::step::block_kind;
 use crate::check::{Doer, Effect, Unit};
 use crate::declare::{Job, Keyword, Kind};
 use crate::fold::Folded;
-use crate::top_level::Space;
+use crate::top_level::{Entry, Item, Lookup, Space};
 use crate::{Diagnostic, SymbolKind, walk};
 
 impl<'a> Lowerer<'_, 'a> {
@@ -93,8 +93,22 @@ impl<'a> Lowerer<'_, 'a> {
         let watched = self.flag(given.find("watched"));
         let at_end = self.flag(given.find("at_end")) || !watched;
         let default = given.find("default").map(|default| self.declared_value(default));
+        let otherwise = self.value_of(given.find("otherwise")).and_then(|other| self.annotation_named(other));
         let annotation = &mut self.compiler.program.annotations[id];
-        (annotation.watched, annotation.at_end, annotation.default) = (watched, at_end, default);
+        (annotation.watched, annotation.at_end) = (watched, at_end);
+        (annotation.default, annotation.otherwise) = (default, otherwise);
+    }
+
+    fn annotation_named(&mut self, written: &'a ast::Expr) -> Option<AnnotationId> {
+        if let ast::ExprKind::Name(name) = &written.kind
+            && let Lookup::Found(Entry { item: Item::Annotation(id), .. }) =
+                self.compiler.top_level.lookup(Space::Annotations, self.site.file, name.as_str())
+        {
+            return Some(id);
+        }
+        let help = "name another annotation here, or use `default` for a value";
+        self.error(written.span, "`otherwise` must be the name of a declared annotation", help);
+        None
     }
 
     fn invariant(&mut self, written: &'a ast::Invariant) {

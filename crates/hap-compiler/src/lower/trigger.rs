@@ -77,11 +77,10 @@ impl<'a> Lowerer<'_, 'a> {
         on: Option<RecordId>,
     ) -> Vec<ir::AnnotationId> {
         let program = &self.compiler.program;
-        let owner = on.and_then(|event| program.names[program.records[event].name].owner);
-        let is_reflected =
-            owner.is_some() && owner == self.compiler.sources.libraries.get("reflect").copied();
-        if !is_reflected && (on.is_some() || demon.pattern.is_none()) {
-            let message = "`annotated` only narrows the events of `reflect`, such as `GoalFailed`";
+        let first_field = on.and_then(|event| program.records[event].fields.first());
+        let is_about_a_goal = first_field.is_some_and(|field| program.name(*field) == "goal");
+        if !is_about_a_goal && (on.is_some() || demon.pattern.is_none()) {
+            let message = "`annotated` only narrows events whose first field is `goal`, such as `GoalFailed`";
             self.error(annotation.span, message, "test other events with `when`");
         }
         let usage = "write `annotated: [a, b]`";

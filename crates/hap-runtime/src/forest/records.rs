@@ -281,7 +281,8 @@ impl<'a> Run<'a> {
             Value::Production(_) => {}
             _ => return self.field(of, self.program.annotations[annotation].field),
         }
-        match self.carried(of, annotation) {
+        let otherwise = || self.carried(of, self.program.annotations[annotation].otherwise?);
+        match self.carried(of, annotation).or_else(otherwise) {
             Some(value) => Ok(value.copy()),
             None => self.default_of(annotation),
         }

@@ -6,7 +6,7 @@ use crate::state::Run;
 use crate::trace::What;
 use crate::value::{Entity, Value};
 use crate::watches::Key;
-use hap_ir::{FunctionId, NameId, Program};
+use hap_ir::{FunctionId, NameId, Program, Span};
 use std::any::Any;
 
 /// A native's view of the story. "The entity" is the `self` of the code that called it.
@@ -125,6 +125,12 @@ impl<'a> Context<'_, 'a> {
     /// Whether a value is a goal that is still in a forest. A watch that asks is told when it ends.
     pub fn is_live_goal(&mut self, value: &Value) -> bool {
         matches!(value, Value::Goal(_)) && matches!(self.run.node_of(value), Ok(Some(_)))
+    }
+
+    /// The step that started a goal, as the place for an error about it.
+    pub fn place_of_goal(&self, value: &Value) -> Option<Span> {
+        let Value::Goal(goal) = value else { return None };
+        Some(self.program().steps[self.run.state.goal(goal)?.step?].span)
     }
 
     /// Counts towards the turn's work, for a native whose cost grows with its input.
