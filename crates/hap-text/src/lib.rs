@@ -25,7 +25,9 @@ fn tidy(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
 }
 
 fn all_tokens(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
-    Ok(Value::list(tokens::split(text(context, arguments)?).into_iter().map(|token| Value::text(token.folded))))
+    Ok(Value::list(
+        tokens::split(text(context, arguments)?).into_iter().map(|token| Value::text(token.folded)),
+    ))
 }
 
 fn token_starts(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {

@@ -45,7 +45,9 @@ fn punctuation(letters: &[char], index: usize) -> Option<char> {
     match letters[index] {
         // "5:00" and "2.50" end no clause.
         ':' | '.' | ',' if is_between(letters, index, char::is_numeric) => None,
-        '-' if is_between(letters, index, char::is_whitespace) || letters.get(index + 1) == Some(&'-') => Some(','),
+        '-' if is_between(letters, index, char::is_whitespace) || letters.get(index + 1) == Some(&'-') => {
+            Some(',')
+        }
         '—' | '–' | '…' => Some(','),
         mark @ ('.' | '!' | '?' | ',' | ':' | ';' | '"') => Some(mark),
         _ => None,
