@@ -2,6 +2,7 @@
 
 #![cfg(feature = "compiler")]
 
+mod generated;
 mod hosting;
 mod world;
 
