@@ -1,0 +1,46 @@
+//! Times Hap against its peers, after checking that all computed the same result.
+//!
+//! `cargo run --release -p hap-bench [WORKLOAD...]` needs `lua5.4` and `luajit`.
+
+mod choose;
+mod compute;
+mod feel;
+mod growth;
+mod large;
+mod measure;
+mod memory;
+mod patrol;
+
+const WORKLOADS: [(&str, fn()); 8] = [
+    ("patrol", patrol::report),
+    ("memory", memory::report_guards),
+    ("choose", choose::report),
+    ("compute", compute::report),
+    ("feel", feel::report),
+    ("large", large::report),
+    ("growth", growth::report),
+    ("long", memory::report_long_run),
+];
+
+fn main() -> Result<(), String> {
+    let wanted: Vec<String> = std::env::args().skip(1).collect();
+    if let [flag, peer] = &wanted[..]
+        && flag == memory::WEIGH
+    {
+        memory::weigh(peer);
+        return Ok(());
+    }
+    if let Some(unknown) = wanted.iter().find(|name| WORKLOADS.iter().all(|(known, _)| known != name)) {
+        return Err(format!(
+            "there is no workload {unknown}; there are {}",
+            WORKLOADS.map(|(name, _)| name).join(", ")
+        ));
+    }
+    for (name, report) in WORKLOADS {
+        if wanted.is_empty() || wanted.iter().any(|one| one == name) {
+            report();
+            println!();
+        }
+    }
+    Ok(())
+}
