@@ -113,3 +113,9 @@ fn a_new_story_runs_and_passes_its_test() {
     folder.hap("new supper").exits(2).says("exists already");
     assert_eq!(folder.read("supper/main.hap"), "mine");
 }
+
+#[test]
+fn a_carriage_return_alone_ends_a_comment() {
+    let folder = Folder::with_story("agent A { goal print(1) } // first\ragent B { goal print(2) }\r");
+    assert_eq!(folder.hap("run main.hap").exits(0).out, "1\n2\n");
+}
