@@ -29,7 +29,7 @@ pub fn start_turn(context: &mut Context) -> Outcome<()> {
         });
     }
     if changed {
-        context.state_mut::<Store>()?;
+        Store::revise(context)?;
     }
     if goes_on {
         context.call_next_turn();

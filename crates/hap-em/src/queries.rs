@@ -6,7 +6,7 @@
 use crate::blend;
 use crate::bucket::{Pattern, Structure};
 use crate::hierarchy::as_emotion;
-use crate::store::{Store, at_rule};
+use crate::store::{Answer, Store, at_rule};
 use hap_ir::FunctionId;
 use hap_runtime::{Context, Outcome, Value};
 use indexmap::IndexSet;
@@ -21,16 +21,28 @@ pub fn emotion(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
 
 fn intensity(context: &mut Context, emotion: FunctionId, pattern: Pattern) -> Outcome<f64> {
     let Some(store) = Store::of(context)? else { return Ok(0.0) };
-    let Some(place) = store.find(emotion) else { return Ok(0.0) };
-    if store.nodes[place].combines_in_script {
-        return combine_in_script(context, place, pattern);
-    }
-    let mut will_change = false;
-    let intensity = store.blended(place, pattern, &mut will_change);
-    if will_change {
+    let is_general = pattern.toward.is_nil() && pattern.cause.is_nil();
+    let slot = emotion.0 as usize % store.answers.len();
+    let answer = match store.answers[slot] {
+        Some(answer) if is_general && answer.emotion == emotion => answer,
+        _ => {
+            let mut answer = Answer { emotion, intensity: 0, will_change: false };
+            if let Some(place) = store.find(emotion) {
+                if store.nodes[place].combines_in_script {
+                    return combine_in_script(context, place, pattern);
+                }
+                answer.intensity = store.blended(place, pattern, &mut answer.will_change) as u8;
+            }
+            if is_general {
+                store.answers[slot] = Some(answer);
+            }
+            answer
+        }
+    };
+    if answer.will_change {
         context.depends_on_time();
     }
-    Ok(intensity.into())
+    Ok(answer.intensity.into())
 }
 
 impl Store {

@@ -10,19 +10,29 @@ use rustc_hash::FxBuildHasher;
 
 #[derive(Clone, Debug, Default)]
 pub struct Store {
+    /// Answers to queries with neither direction nor cause, until a structure changes. They lie in the store
+    /// itself because, among many agents, reaching a node misses the processor's cache.
+    pub answers: [Option<Answer>; 8],
     /// The types that the agent has ever felt, and those above them, in order of declaration.
     pub types: Vec<FunctionId>,
     /// One for each of `types`.
     pub nodes: Vec<Node>,
     /// Whether a type has been added since the hierarchy was last worked out.
     pub unlinked: bool,
-    /// Counts changes to the structures, other than by decay.
+    /// Counts changes to the structures.
     pub revision: u64,
     /// The agent's `ticks_per_decay`, once it has been looked up.
     pub pace: Option<FunctionId>,
     pub pretences: Vec<Pretence>,
     /// What the Hap half of the library has put away, by topic and subject.
     pub notes: IndexMap<(Value, Value), Value, FxBuildHasher>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Answer {
+    pub emotion: FunctionId,
+    pub intensity: u8,
+    pub will_change: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -52,6 +62,7 @@ impl Store {
     pub fn revise<'c>(context: &'c mut Context) -> Outcome<&'c mut Store> {
         let store = context.state_mut::<Store>()?;
         store.revision += 1;
+        store.answers = Default::default();
         Ok(store)
     }
 
