@@ -18,6 +18,7 @@ const NATIVES: &[Native] = &[
     Native { signature: Signature::impure("_fail_goal", &["goal"], ""), function: |cx, args| ask(cx, args, Request::Fail) },
     Native { signature: Signature::impure("_suspend_goal", &["goal"], ""), function: |cx, args| ask(cx, args, Request::Suspend) },
     Native { signature: Signature::impure("_resume_goal", &["goal"], ""), function: |cx, args| ask(cx, args, Request::Resume) },
+    Native { signature: Signature::impure("_run_generators", &["event"], ""), function: |cx, args| cx.run_generators(&args[0]).map(|()| Value::Nil) },
     Native { signature: Signature::impure("_report", &["name", "level", "toward", "cause"], ""), function: report },
 ];
 
