@@ -18,6 +18,8 @@ pub struct Sources {
     pub libraries: FxHashMap<String, FileId>,
     /// Each `use`, and the file that it names.
     pub links: Vec<(Span, FileId)>,
+    /// The calls in the main file, if it is an MPML script.
+    pub targets: Vec<hap_mpml::Target>,
     pub syntax_errors: Vec<Diagnostic>,
     pub failed_uses: Vec<Diagnostic>,
 }
@@ -140,6 +142,10 @@ impl Loading<'_> {
         if let Some(&file) = self.known.get(&identity) {
             return Ok(file);
         }
+        if hap_mpml::is_script(&path) {
+            let error = Diagnostic::error(span, "an MPML script can only be a story's main file");
+            return Err(error.help("run the script, and name this file in its `<mpml use=\"...\">`"));
+        }
         let text = self.loader.file(&path).map_err(|why| {
             let help = match self.loader.library(written.trim_end_matches(".hap")) {
                 Some(_) => {
@@ -170,13 +176,20 @@ impl Loading<'_> {
             });
         }
         let nesting = if file.built_in { hap_syntax::DEFAULT_MAX_NESTING } else { self.options.max_nesting };
-        let parsed = hap_syntax::parse(&file.text, nesting);
-        for error in parsed.errors {
+        let (tree, errors) = if hap_mpml::is_script(&file.path) {
+            let script = hap_mpml::parse(&file.text, nesting);
+            self.sources.targets = script.targets;
+            (script.file, script.errors)
+        } else {
+            let parsed = hap_syntax::parse(&file.text, nesting);
+            (parsed.file, parsed.errors)
+        };
+        for error in errors {
             let placed = Diagnostic::unplaced(error.message)
                 .label(at(id, error.span), error.label.unwrap_or_default());
             self.sources.syntax_errors.push(Diagnostic { help: error.help, ..placed });
         }
-        self.sources.files.push(Source { file, tree: parsed.file, home: id, uses: FxHashSet::default() })
+        self.sources.files.push(Source { file, tree, home: id, uses: FxHashSet::default() })
     }
 }
 

@@ -6,6 +6,7 @@ mod cases;
 mod errors;
 mod formats;
 mod manual;
+mod mpml;
 mod prompt;
 mod running;
 mod stories;

@@ -7,6 +7,7 @@
 //! | `hap file=cast/ann.hap` | a file that the page's later scripts can `use` |
 //! | `hap error` | a script that must fail, when checked or when run |
 //! | `hap fragment` | a piece that cannot stand alone; it is not run |
+//! | `xml mpml` | an MPML script, which the next `output` plays |
 //! | `input` | standard input for the next `output` or `stderr` |
 //! | `output FLAGS` | what `hap run FLAGS` prints for the last script, which the page calls `main.hap` |
 //! | `stderr FLAGS` | the same, of standard error: a trace, an error or the ending |
@@ -49,7 +50,13 @@ fn blocks(page: &str) -> Vec<Block<'_>> {
 }
 
 fn judge(page: &str) -> Result<(), String> {
-    let mut reader = Reader { folder: Folder::new(), script: String::new(), should_fail: false, input: None };
+    let mut reader = Reader {
+        folder: Folder::new(),
+        main: "main.hap",
+        script: String::new(),
+        should_fail: false,
+        input: None,
+    };
     let fault = |block: &Block| Some(format!("line {}: {}", block.line, reader.read(block).err()?));
     let faults: Vec<_> = blocks(page).iter().filter_map(fault).collect();
     if faults.is_empty() { Ok(()) } else { Err(faults.join("\n")) }
@@ -58,6 +65,8 @@ fn judge(page: &str) -> Result<(), String> {
 /// Follows a page from its top, as a reader would.
 struct Reader {
     folder: Folder,
+    /// The file that holds the last script.
+    main: &'static str,
     script: String,
     should_fail: bool,
     input: Option<String>,
@@ -75,6 +84,11 @@ impl Reader {
                 Ok(())
             }
             ["hap", ..] => Err(format!("`{}` is no known kind of block", block.words.join(" "))),
+            ["xml", "mpml"] => {
+                self.folder.write("main.mpml", &block.text);
+                (self.main, self.should_fail) = ("main.mpml", false);
+                exited(self.folder.hap("check main.mpml"), 0).map(drop)
+            }
             ["haptest"] => {
                 self.folder.write("main.haptest", &block.text);
                 exited(self.folder.hap("test main.haptest"), 0).map(drop)
@@ -90,7 +104,8 @@ impl Reader {
     }
 
     fn check(&mut self, script: String, should_fail: bool) -> Result<(), String> {
-        self.folder.write("main.hap", &script);
+        self.main = "main.hap";
+        self.folder.write(self.main, &script);
         (self.script, self.should_fail, self.input) = (script, should_fail, None);
         let command = if should_fail { "run main.hap" } else { "check main.hap" };
         exited(self.folder.hap(command), should_fail.into()).map(drop)
@@ -104,7 +119,7 @@ impl Reader {
             return exited(hap(root(), &[&["run"], flags].concat(), input), 0);
         }
         exited(
-            hap(self.folder.path(), &[&["run", "main.hap"], flags].concat(), input),
+            hap(self.folder.path(), &[&["run", self.main], flags].concat(), input),
             self.should_fail.into(),
         )
     }

@@ -2,6 +2,7 @@
 
 mod effects;
 mod player;
+mod targets;
 mod warnings;
 
 pub use effects::{Effect, Target};
@@ -57,6 +58,7 @@ impl Compiler<'_> {
     pub fn check(&mut self) {
         self.check_purity();
         self.check_lineage();
+        self.check_targets();
         if self.has_errors() {
             return;
         }
