@@ -1,6 +1,7 @@
 //! The `hap` command.
 
 mod commands;
+mod explore;
 mod failure;
 mod files;
 mod play;

@@ -31,6 +31,8 @@ struct Details {
     place: Option<Place>,
     library_place: Option<Place>,
     limit: Option<Limit>,
+    #[serde(skip)]
+    invariant: Option<String>,
     tick: Option<u64>,
     agent: Option<String>,
     calls: Vec<Place>,
@@ -72,6 +74,11 @@ impl Error {
     /// The limit that was passed, if that is what went wrong.
     pub fn limit(&self) -> Option<Limit> {
         self.0.limit
+    }
+
+    /// The name of the `invariant` that does not hold, if that is what went wrong.
+    pub fn invariant(&self) -> Option<&str> {
+        self.0.invariant.as_deref()
     }
 
     /// The tick in which script code went wrong: 0 while starting values are worked out.
@@ -137,6 +144,7 @@ impl Program {
             place,
             library_place,
             limit: error.limit.and_then(Limit::named),
+            invariant: error.invariant,
             agent: error.agent,
             calls,
             goals,

@@ -51,6 +51,8 @@ mod options;
 mod place;
 mod program;
 mod story;
+#[doc(hidden)]
+pub mod survey;
 pub mod trace;
 mod value;
 

@@ -1,6 +1,7 @@
 //! The commands, a module each.
 
 mod check;
+mod explore;
 mod new;
 mod run;
 mod test;
@@ -15,6 +16,8 @@ pub enum Command {
     Check(check::Check),
     /// Replay story tests, and show where a story has changed
     Test(test::Test),
+    /// Play many runs, and report what a player might meet
+    Explore(explore::Explore),
     /// Start a story, with a test, in a new folder
     New(new::New),
 }
@@ -25,6 +28,7 @@ impl Command {
             Self::Run(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Test(command) => command.run(),
+            Self::Explore(command) => command.run(),
             Self::New(command) => command.run(),
         }
     }

@@ -4,7 +4,7 @@ mod player;
 mod prompt;
 
 pub use player::{Keyboard, Player, Typescript};
-pub use prompt::tidy;
+pub use prompt::{is_for_hap, tidy};
 
 use crate::failure::{Failure, Outcome};
 use crate::settings::Settings;

@@ -87,3 +87,11 @@ pub fn tidy(line: &str) -> String {
     };
     line.chars().filter_map(plain).collect::<String>().trim().to_owned()
 }
+
+/// Whether a line would be taken for one of `hap`'s own commands, and so never reach the story.
+pub fn is_for_hap(line: &str) -> bool {
+    let (word, more) = line.split_once(' ').unwrap_or((line, ""));
+    COMMANDS
+        .iter()
+        .any(|command| word.eq_ignore_ascii_case(command.word) && (command.takes_more || more.is_empty()))
+}

@@ -33,7 +33,11 @@ pub struct StoryTest {
 
 impl StoryTest {
     pub fn read(path: &Path) -> Outcome<Self> {
-        let text = files::read_text(path)?;
+        Self::parse(&files::read_text(path)?, path)
+    }
+
+    /// The test that a file at `path` with this text would be.
+    pub fn parse(text: &str, path: &Path) -> Outcome<Self> {
         let mut lines = text.trim_end().lines().map(str::trim_end);
         let head_lines: Vec<_> = lines.by_ref().take_while(|line| *line != RULE).collect();
         let head = Head::parse(&head_lines, path.parent().unwrap_or(path))

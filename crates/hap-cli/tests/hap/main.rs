@@ -4,6 +4,7 @@
 
 mod cases;
 mod errors;
+mod explore;
 mod formats;
 mod manual;
 mod mpml;

@@ -274,8 +274,9 @@ impl<'a> Run<'a> {
         }
         self.state.threads[thread].frame = chosen.frame;
         self.state.goal_changed(record);
-        let production =
-            &self.program.productions[self.state.members.choices(choices)[chosen.index as usize].0];
+        let id = self.state.members.choices(choices)[chosen.index as usize].0;
+        self.state.tracer.reached.note(id.0 as usize);
+        let production = &self.program.productions[id];
         if self.is_heard(Reflected::ProductionChosen, node, annotation_bits(&production.declared)) {
             self.raise_with_production(Reflected::ProductionChosen, node, self.state.tracer.choice_of(node));
         }

@@ -269,6 +269,7 @@ impl Run<'_> {
         if self.attempt(at, |run| run.allow_growth().map_err(|fault| fault.at(trigger.span))).is_none() {
             return self.state.release_frame(frame);
         }
+        self.state.tracer.reached.note(self.program.productions.len() + id.0 as usize);
         let step = self.program.blocks[body].steps[0];
         let thread = self.state.add_thread(self.agent, scope, Origin::Demon(watch), step, frame, place);
         if watch.is_some() {

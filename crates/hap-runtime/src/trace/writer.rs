@@ -14,6 +14,7 @@ pub(crate) struct Tracer {
     pub on: bool,
     pub records: Vec<Record>,
     pub last_id: u64,
+    pub reached: crate::survey::Reached,
     /// By node: a goal's `GoalStarted` and its last `Chose`.
     goals: Vec<(u64, u64)>,
     /// By thread: what started it, and its last `ActPerformed`.

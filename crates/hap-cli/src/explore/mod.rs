@@ -1,0 +1,103 @@
+//! Plays a story many times over, to learn what a player might meet.
+//!
+//! Runs are planned a batch at a time from what the earlier batches found, played in parallel, and taken in by
+//! order of seed. So no result depends on the number of threads.
+
+mod commands;
+mod finding;
+mod replay;
+mod report;
+mod run;
+mod shrink;
+mod stalls;
+mod steering;
+mod tally;
+
+pub use report::Report;
+
+use crate::failure::Outcome;
+use crate::settings::{SourceSettings, whole_number};
+use hap_lang::Program;
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use std::ops::Range;
+use std::path::PathBuf;
+use steering::Map;
+use tally::Tally;
+
+/// Smaller batches learn sooner, and larger ones keep more cores busy.
+const STEERED_BATCH: usize = 32;
+const UNSTEERED_BATCH: usize = 256;
+
+pub struct Explorer {
+    pub file: PathBuf,
+    pub program: Program,
+    pub rules: Rules,
+    pub source: SourceSettings,
+}
+
+/// How each run is played.
+#[derive(clap::Args)]
+pub struct Rules {
+    /// Stop a run after this tick [default: the story's TICK_LIMIT, else 1000]
+    #[arg(long, value_name = "N", value_parser = whole_number)]
+    ticks: Option<u64>,
+
+    /// Stop a run after this many of the player's commands
+    #[arg(long, value_name = "N", default_value_t = 60)]
+    commands: usize,
+
+    /// Make this share of the commands odd ones, jumbled from the story's own words
+    #[arg(long, value_name = "PERCENT", default_value_t = 3, value_parser = clap::value_parser!(u8).range(..=100))]
+    odd: u8,
+
+    /// Report a goal that has been held up for this many ticks when its run ends
+    #[arg(long, value_name = "TICKS", default_value_t = 50, value_parser = whole_number)]
+    patience: u64,
+}
+
+/// All that it takes to play a run again.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Playthrough {
+    seed: u64,
+    commands: Vec<String>,
+}
+
+impl Explorer {
+    pub fn explore(&self, seeds: Range<u64>, bar: &ProgressBar) -> Outcome<Report> {
+        let behaviours = hap_lang::survey::behaviours(&self.program);
+        let mut map = Map::new(&behaviours);
+        let mut tally = Tally::default();
+        let steered = self.program.has_player();
+        let batch = if steered { STEERED_BATCH } else { UNSTEERED_BATCH };
+
+        for first in seeds.clone().step_by(batch) {
+            let play = |seed| {
+                let mut random = fastrand::Rng::with_seed(seed);
+                let start =
+                    map.choose_start(&mut random).unwrap_or(Playthrough { seed, commands: Vec::new() });
+                let run = self.play(start, Some(random));
+                bar.inc(1);
+                run
+            };
+            let batch: Vec<_> = (first..seeds.end).take(batch).collect();
+            for run in batch.into_par_iter().with_max_len(1).map(play).collect::<Vec<_>>() {
+                let run = run?;
+                if steered {
+                    map.add(&run, self.rules.commands);
+                }
+                tally.add(run);
+            }
+            bar.set_message(tally.summary());
+        }
+
+        bar.set_message("shrinking what was found");
+        let mut report = tally.into_report(self, seeds, behaviours);
+        let attempts = shrink::attempts_for_each(report.cases.len());
+        report.cases.par_iter_mut().with_max_len(1).for_each(|case| {
+            self.shrink(case, attempts);
+            case.replay = self.replay_command(case);
+        });
+        Ok(report)
+    }
+}

@@ -1,0 +1,162 @@
+//! One run, played as `hap run` would play it, but watched and not shown.
+
+use super::commands::Improviser;
+use super::finding::{Finding, Spot};
+use super::stalls::Stalls;
+use super::steering::{Landmark, word_slot};
+use super::{Explorer, Playthrough};
+use crate::failure::Outcome;
+use hap_lang::{Error, NoHost, Options, Progress, Story};
+use std::collections::{HashMap, HashSet};
+
+/// Where a run is stopped if nothing else would stop it.
+const LAST_TICK: u64 = 1000;
+/// A run counts its repeats of no more than this many different lines.
+const MOST_LINES: usize = 10_000;
+
+#[derive(Default)]
+pub struct Run {
+    pub playthrough: Playthrough,
+    pub findings: Vec<Finding>,
+    /// The tick after which it was stopped, if `hap run` would not stop there by itself.
+    pub ticks: Option<u64>,
+    /// What it reached, each with the number of commands that had been given by then.
+    pub landmarks: Vec<(Landmark, usize)>,
+    /// The waits that were seen to end.
+    pub waits_ended: Vec<Spot>,
+    /// How often each line was told.
+    pub lines: HashMap<String, u64>,
+}
+
+struct Playing<'a> {
+    explorer: &'a Explorer,
+    story: Story,
+    run: Run,
+    commands_given: usize,
+    /// Goes on when the commands that were laid down run out.
+    improviser: Option<Improviser>,
+    stalls: Stalls,
+    words_seen: HashSet<u16>,
+    /// The next line answers a command that was given before, so its repeating is the player's doing.
+    is_echo: bool,
+}
+
+impl Explorer {
+    /// Plays these commands and then, given random numbers, more. It fails only if `sensible_commands()` does.
+    pub(super) fn play(&self, playthrough: Playthrough, random: Option<fastrand::Rng>) -> Outcome<Run> {
+        let options = Options::new().seed(playthrough.seed).limits(self.source.limits());
+        let mut story = Story::new(&self.program, options, &mut NoHost);
+        story.begin_survey();
+        let mut playing = Playing {
+            explorer: self,
+            story,
+            run: Run { playthrough, ..Run::default() },
+            commands_given: 0,
+            improviser: random.map(|random| Improviser::new(random, self.rules.odd)),
+            stalls: Stalls::default(),
+            words_seen: HashSet::new(),
+            is_echo: false,
+        };
+        let outcome = playing.play()?;
+        let Playing { story, mut run, commands_given, stalls, .. } = playing;
+        run.playthrough.commands.truncate(commands_given);
+        run.waits_ended = stalls.waits_ended(&story);
+        run.findings = match outcome {
+            Err(error) => vec![Finding::Fault(error)],
+            Ok(stop) => {
+                let stalled = stalls.remaining(&story, matches!(stop, Stop::Quiet), self.rules.patience);
+                stalled.map(Finding::Stall).chain([Finding::Ending(stop.label())]).collect()
+            }
+        };
+        Ok(run)
+    }
+}
+
+enum Stop {
+    Quiet,
+    TickLimit,
+    EndOfInput,
+    Ended(String),
+}
+
+impl Stop {
+    fn label(&self) -> String {
+        String::from(match self {
+            Self::Quiet => "quiet",
+            Self::TickLimit => "tick limit",
+            Self::EndOfInput => "end of input",
+            Self::Ended(label) => label,
+        })
+    }
+}
+
+impl Playing<'_> {
+    fn play(&mut self) -> Outcome<Result<Stop, Error>> {
+        let own_limit = match self.explorer.rules.ticks {
+            Some(_) => None,
+            None => self.story.tick_limit()?,
+        };
+        let last_tick = self.explorer.rules.ticks.or(own_limit).unwrap_or(LAST_TICK);
+        // A story's own limit would otherwise cut short the replay of a longer run.
+        self.run.ticks = self.explorer.rules.ticks;
+        loop {
+            if !self.story.is_mid_tick() && !self.story.is_over() && self.story.now() >= last_tick {
+                self.run.ticks = own_limit.is_none().then_some(last_tick);
+                return Ok(Ok(Stop::TickLimit));
+            }
+            let progress = self.story.tick(&mut NoHost);
+            self.take_note();
+            match progress {
+                Err(error) => return Ok(Err(error)),
+                Ok(Progress::Ended(label)) => return Ok(Ok(Stop::Ended(label))),
+                Ok(Progress::Unfinished) => {}
+                Ok(Progress::Ticked) => self.stalls.update(&self.story),
+                Ok(Progress::Quiet) => {
+                    self.stalls.update(&self.story);
+                    return Ok(Ok(Stop::Quiet));
+                }
+                Ok(Progress::Asking(_)) if self.give_command()? => {}
+                Ok(Progress::Asking(_)) => return Ok(Ok(Stop::EndOfInput)),
+            }
+        }
+    }
+
+    /// False if there are no more.
+    fn give_command(&mut self) -> Outcome<bool> {
+        let commands = &mut self.run.playthrough.commands;
+        if self.commands_given == commands.len() {
+            let may_go_on = commands.len() < self.explorer.rules.commands;
+            let Some(improviser) = self.improviser.as_mut().filter(|_| may_go_on) else { return Ok(false) };
+            let command = improviser.next(&mut self.story, commands.last())?;
+            commands.push(command);
+        }
+        let command = &commands[self.commands_given];
+        self.is_echo = commands[..self.commands_given].contains(command);
+        self.commands_given += 1;
+        self.story.answer(command, &mut NoHost)?;
+        Ok(true)
+    }
+
+    fn take_note(&mut self) {
+        let (run, given) = (&mut self.run, self.commands_given);
+        let (reached, lines) = (self.story.take_reached(), self.story.take_lines());
+        let Some(improviser) = &mut self.improviser else { return };
+        run.landmarks.extend(reached.into_iter().map(|number| (Landmark::Behaviour(number), given)));
+        for line in lines.iter().flat_map(|text| text.lines()).map(str::trim).filter(|line| !line.is_empty())
+        {
+            if self.explorer.program.has_player() {
+                improviser.read(line);
+                let new_words = line.split(' ').map(word_slot).filter(|slot| self.words_seen.insert(*slot));
+                run.landmarks.extend(new_words.map(|slot| (Landmark::Word(slot), given)));
+            }
+            if std::mem::take(&mut self.is_echo) {
+                continue;
+            }
+            if let Some(count) = run.lines.get_mut(line) {
+                *count += 1;
+            } else if run.lines.len() < MOST_LINES {
+                run.lines.insert(line.to_owned(), 1);
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Makes the run behind a finding as simple as it can: fewer commands, then a smaller seed.
+
+use super::finding::Case;
+use super::{Explorer, Playthrough};
+
+/// The seeds that are tried in place of a larger one.
+const SMALL_SEEDS: u64 = 8;
+
+/// How many replays each finding may take, so that a story with hundreds of endings still finishes.
+pub fn attempts_for_each(findings: usize) -> usize {
+    (2000 / findings.max(1)).clamp(20, 200)
+}
+
+impl Explorer {
+    pub(super) fn shrink(&self, case: &mut Case, mut attempts: usize) {
+        let mut stretch = case.playthrough.commands.len();
+        while stretch > 0 && attempts > 0 {
+            let length = case.playthrough.commands.len();
+            let mut end = length;
+            while end > 0 && attempts > 0 {
+                let start = end.saturating_sub(stretch);
+                let mut shorter = case.playthrough.clone();
+                shorter.commands.drain(start..end);
+                self.adopt_if_alike(case, shorter);
+                end = start.min(case.playthrough.commands.len());
+                attempts -= 1;
+            }
+            // Dropping one command can make another needless, so go round again until none goes.
+            if stretch > 1 || case.playthrough.commands.len() == length {
+                stretch /= 2;
+            }
+        }
+        for seed in 0..case.playthrough.seed.min(SMALL_SEEDS) {
+            if self.adopt_if_alike(case, Playthrough { seed, ..case.playthrough.clone() }) {
+                break;
+            }
+        }
+    }
+
+    fn adopt_if_alike(&self, case: &mut Case, playthrough: Playthrough) -> bool {
+        let Ok(run) = self.play(playthrough, None) else { return false };
+        let identity = case.finding.identity();
+        let Some(finding) = run.findings.into_iter().find(|finding| finding.identity() == identity) else {
+            return false;
+        };
+        (case.finding, case.playthrough, case.ticks) = (finding, run.playthrough, run.ticks);
+        true
+    }
+}
