@@ -322,25 +322,20 @@ impl<'a> Compiler<'a> {
             self.program.layers.push(Layer { members, without: layer.dropped_callables.clone() });
         }
         for (id, info) in self.classes.iter() {
+            let triggers = self.triggers_of(id);
             let class = &mut self.program.classes[id];
             let mut values = FxHashMap::default();
-            let mut triggers: IndexMap<_, _, FxBuildHasher> = IndexMap::default();
             for layer in class.layers.iter().map(|&layer| &self.layers[layer]) {
                 values.extend(layer.starting_values.iter().copied());
                 class.roots.extend(&layer.roots);
                 class.conflicts.extend(layer.conflicts.iter().cloned());
-                if !layer.dropped_triggers.is_empty() {
-                    triggers
-                        .retain(|info: &super::TriggerInfo, _| !layer.dropped_triggers.contains(&info.name));
-                }
-                triggers.extend(layer.triggers.iter().copied());
             }
             class.fields = info
                 .fields
                 .keys()
                 .filter_map(|&name| Some(Field { name, initial: *values.get(&name)? }))
                 .collect();
-            class.triggers = triggers.into_values().collect();
+            class.triggers = triggers;
         }
     }
 }

@@ -5,6 +5,7 @@ mod classes;
 mod files;
 mod members;
 mod terms;
+mod triggers;
 
 pub use callables::{Callable, Kind};
 pub use classes::{ClassInfo, FieldInfo};

@@ -121,3 +121,29 @@ fn what_a_story_adds_to_a_library_gets_no_warning() {
     let story = "use lib\nagent A { production idle() when false { } }\n// library: lib\nevent Unsent()\nproduction idle() { }";
     assert_eq!(compile(story).diagnostics, []);
 }
+
+#[test]
+fn two_libraries_keep_their_like_named_demons_apart() {
+    let program = program(
+        "use one\nuse two
+         agent Both is One, Two { }
+         agent Heir is Built { }
+         agent Own is One, Two { demon watch when false { } }
+         agent Bare is One, Two { without watch }
+// library: one
+         trait One { demon watch when false { } }
+// library: two
+         use one
+         trait Two { demon watch when false { } }
+         trait Built is One { demon watch when false { } }",
+    );
+    let sources = |agent: &str| {
+        let class = program.classes.values().find(|class| program.name(class.name) == agent).unwrap();
+        let files = class.triggers.iter().map(|&id| &program.files[program.triggers[id].span.file]);
+        files.map(|file| file.key.as_str()).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        ["Both", "Heir", "Own", "Bare"].map(sources),
+        [vec!["one", "two"], vec!["two"], vec![""], vec![]]
+    );
+}
