@@ -148,7 +148,7 @@ pub fn suggest(name: &str, known: &[&str]) -> String {
     let distance = |other: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
     let near = known.iter().filter(|other| other.len().abs_diff(name.len()) <= 2);
     match near.map(|other| (distance(other), other)).min() {
-        Some((distance, near)) if distance <= name.len().div_ceil(4) => format!("did you mean `{near}`?"),
+        Some((distance, near)) if distance <= (name.len() + 1) / 3 => format!("did you mean `{near}`?"),
         _ if known.is_empty() => "there are none".to_owned(),
         _ => format!("the choices are `{}`", known.join("`, `")),
     }
