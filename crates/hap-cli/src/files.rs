@@ -8,7 +8,11 @@ use walkdir::{DirEntry, WalkDir};
 /// A file's text, without a byte-order mark and with `\n` for each line break.
 pub fn read_text(path: &Path) -> Outcome<String> {
     let text = std::fs::read_to_string(path).map_err(|error| Failure::unreadable(path, &error))?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(plain_text(&text))
+}
+
+pub fn plain_text(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// Writes a file so that, whatever happens, it has either all its old contents or all the new.

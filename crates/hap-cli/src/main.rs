@@ -5,6 +5,7 @@ mod explore;
 mod failure;
 mod files;
 mod play;
+mod reference;
 mod settings;
 mod story_test;
 mod terminal;

@@ -162,6 +162,10 @@ impl Loading<'_> {
 
     fn add(&mut self, mut file: SourceFile) -> FileId {
         let id = FileId::from_index(self.sources.files.len());
+        // Whatever counts this file's lines must agree with the lexer.
+        if let std::borrow::Cow::Owned(text) = hap_syntax::with_line_feeds(&file.text) {
+            file.text = text;
+        }
         let limit = self.options.max_file_size;
         if !file.built_in && file.text.len() > limit {
             let message = format!("this file has {} bytes, and the limit is {limit}", file.text.len());

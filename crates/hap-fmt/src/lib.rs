@@ -25,7 +25,7 @@ pub fn format(text: &str) -> Result<String, Vec<SyntaxError>> {
     // A line that had to be broken reads next time as one that the author broke, which can move its
     // neighbours. Such breaks are only ever added, so this soon settles.
     const MAX_PASSES: usize = 5;
-    let mut formatted = format_once(text)?;
+    let mut formatted = format_once(&hap_syntax::with_line_feeds(text))?;
     for _ in 1..MAX_PASSES {
         let again = format_once(&formatted)?;
         if again == formatted {

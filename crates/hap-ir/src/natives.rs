@@ -42,6 +42,15 @@ impl Signature {
     }
 }
 
+/// As a reference shows it: `round(number, decimals?)`.
+impl std::fmt::Display for Signature {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let marked = |(index, name)| format!("{name}{}", if index < self.required { "" } else { "?" });
+        let parameters: Vec<_> = self.parameters.iter().enumerate().map(marked).collect();
+        write!(out, "{}({}{})", self.name, parameters.join(", "), if self.variadic { "..." } else { "" })
+    }
+}
+
 /// The functions that every script can call. `create` and `input` are forms of the language instead.
 #[rustfmt::skip]
 pub const BUILT_INS: &[Signature] = &[

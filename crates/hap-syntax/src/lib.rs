@@ -27,6 +27,7 @@ pub use error::SyntaxError;
 pub use hap_grammar::ast::Span;
 pub use hap_grammar::{Token, ast};
 pub use lexeme::Lexeme;
+pub use lexer::with_line_feeds;
 
 use error::Errors;
 use lexer::Lexed;
@@ -55,6 +56,7 @@ pub struct Comment {
 
 /// Parses one file. The tree is never deeper than `max_nesting` blocks and expressions.
 pub fn parse(text: &str, max_nesting: usize) -> Parsed {
+    let text = &*with_line_feeds(text);
     let mut errors = Errors::new(max_nesting);
     let Lexed { lexemes, literals, comments, .. } = prepare(text, max_nesting, &mut errors);
     let tokens = lexemes.iter().map(|lexeme| (lexeme.token, lexeme.span));
@@ -68,7 +70,7 @@ pub fn parse(text: &str, max_nesting: usize) -> Parsed {
 ///
 /// A line break that ends a statement, and a bracket supplied for a missing one, have empty spans.
 pub fn lexemes(text: &str, max_nesting: usize) -> Vec<Lexeme> {
-    prepare(text, max_nesting, &mut Errors::new(max_nesting)).lexemes
+    prepare(&with_line_feeds(text), max_nesting, &mut Errors::new(max_nesting)).lexemes
 }
 
 fn prepare(text: &str, max_nesting: usize, errors: &mut Errors) -> Lexed {

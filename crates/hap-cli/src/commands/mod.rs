@@ -1,7 +1,10 @@
 //! The commands, a module each.
 
 mod check;
+mod completions;
+mod doc;
 mod explore;
+mod fmt;
 mod new;
 mod run;
 mod test;
@@ -20,6 +23,12 @@ pub enum Command {
     Explore(explore::Explore),
     /// Start a story, with a test, in a new folder
     New(new::New),
+    /// Lay scripts out in the standard style
+    Fmt(fmt::Fmt),
+    /// Print the reference of a library or a script, from its doc comments
+    Doc(doc::Doc),
+    /// Print a script that completes hap's commands in a shell
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -30,6 +39,9 @@ impl Command {
             Self::Test(command) => command.run(),
             Self::Explore(command) => command.run(),
             Self::New(command) => command.run(),
+            Self::Fmt(command) => command.run(),
+            Self::Doc(command) => command.run(),
+            Self::Completions(command) => command.run(),
         }
     }
 }

@@ -102,7 +102,7 @@ impl hap_compiler::Loader for Sources<'_> {
     fn file(&self, path: &str) -> Result<String, String> {
         let within_limit = |text: String| match text.len() as u64 > self.max_bytes {
             true => Err(ErrorKind::FileTooLarge.into()),
-            false => Ok(with_line_feeds(text)),
+            false => Ok(text),
         };
         self.loader.read(path).and_then(within_limit).map_err(|error| match error.kind() {
             ErrorKind::NotFound => "there is no such file".to_owned(),
@@ -124,12 +124,4 @@ impl hap_compiler::Loader for Sources<'_> {
     fn identity(&self, path: &str) -> String {
         self.loader.identity(path)
     }
-}
-
-/// Makes a carriage return that stands alone end its line, and so its comment. No byte moves.
-fn with_line_feeds(text: String) -> String {
-    if !text.contains('\r') {
-        return text;
-    }
-    text.split("\r\n").map(|piece| piece.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n")
 }

@@ -110,6 +110,15 @@ impl Compiler {
         Err(CompileError { diagnostics, files: own_files.map(|file| file.path.clone()).collect() })
     }
 
+    /// All that the compiler finds out, with its index of symbols, for Hap's own tools.
+    #[doc(hidden)]
+    pub fn analyse(&self, main: &str, loader: Option<&dyn Loader>) -> hap_compiler::Compilation {
+        let max_bytes = self.limits.get(Limit::FileSize);
+        let disk = Disk { max_bytes };
+        let sources = Sources { loader: loader.unwrap_or(&disk), max_bytes };
+        hap_compiler::compile(main, &sources, &hap_compiler::Options { index: true, ..self.options() })
+    }
+
     fn options(&self) -> hap_compiler::Options {
         let signatures = |library: &&Library| {
             (library.name.to_owned(), library.natives.iter().map(|native| native.signature).collect())

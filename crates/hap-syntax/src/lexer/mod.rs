@@ -41,6 +41,14 @@ pub fn lex(source: &str, max_nesting: usize, errors: &mut Errors) -> Lexed {
     lexer.lexed
 }
 
+/// The text as the lexer reads it: a carriage return that stands alone ends its line. No byte moves.
+pub fn with_line_feeds(text: &str) -> std::borrow::Cow<'_, str> {
+    if text.match_indices('\r').all(|(at, _)| text[at..].starts_with("\r\n")) {
+        return text.into();
+    }
+    text.split("\r\n").map(|piece| piece.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n").into()
+}
+
 #[derive(Logos, Clone, Copy)]
 #[logos(skip r"[ \t\r\x0c]+")]
 enum Code {

@@ -29,3 +29,11 @@ fn a_hole_counts_as_something_on_its_line() {
 fn escapes_are_not_indentation() {
     check("\"\"\"\n  \\ta\\n  b\n  \"\"\"", "'<\ta\n  b>'");
 }
+
+#[test]
+fn a_carriage_return_alone_ends_a_line() {
+    let parse = |text: &str| hap_syntax::parse(text, hap_syntax::DEFAULT_MAX_NESTING);
+    let text = "/// One.\nconst A = 1 // first\nconst B = \"\"\"\n  a\n  b\n  \"\"\"\n";
+    assert_eq!(parse(text).file.decls.len(), 2);
+    assert_eq!(parse(&text.replace('\n', "\r")).file, parse(text).file);
+}
