@@ -7,9 +7,11 @@ mod files;
 mod play;
 mod reference;
 mod settings;
+mod stored;
 mod story_test;
 mod terminal;
 mod view;
+mod watch;
 
 use clap::Parser;
 use std::process::ExitCode;

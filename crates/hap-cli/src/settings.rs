@@ -1,7 +1,8 @@
 //! The flags that decide which story is told. Commands and story tests share them.
 
-use crate::failure::Outcome;
-use hap_lang::{Compiler, Limit, Limits, NoHost, Options, Story};
+use crate::failure::{Failure, Outcome};
+use crate::stored;
+use hap_lang::{Compiler, Limit, Limits, NoHost, Options, Program, Story};
 use std::path::Path;
 
 /// A long tick hands over its lines this often, so that they are seen and do not pile up.
@@ -42,6 +43,10 @@ pub enum Mode {
     Traced,
     Explained,
     EvaluateEverything,
+    /// As a compiled program, and through a save at its first pauses and a sample of the rest.
+    Saved,
+    /// Through a save at every pause.
+    AlwaysSaved,
 }
 
 impl SourceSettings {
@@ -59,8 +64,26 @@ impl SourceSettings {
 impl Settings {
     /// Compiles a story and starts it.
     pub fn start(&self, file: &Path, traced: bool) -> Outcome<Story> {
+        Ok(Story::new(&self.program(file, traced)?, self.options(traced), &mut NoHost))
+    }
+
+    /// Compiles a story, unless it has been compiled already.
+    pub fn program(&self, file: &Path, traced: bool) -> Outcome<Program> {
+        if stored::kind_of(file).is_some() {
+            let program = stored::read_program(file)?;
+            let refusal = "`--set` cannot change a compiled program: give it to `hap build`";
+            return if self.source.set.is_empty() {
+                Ok(program)
+            } else {
+                Err(Failure::Usage(refusal.into()))
+            };
+        }
         let program = self.compiler(traced).compile_file(file)?.program;
-        Ok(Story::new(&program, self.options(traced), &mut NoHost))
+        if self.mode.contains(&Mode::Saved) {
+            return Program::from_bytes(&program.to_bytes())
+                .map_err(|error| Failure::Usage(error.to_string()));
+        }
+        Ok(program)
     }
 
     pub fn compiler(&self, traced: bool) -> Compiler {

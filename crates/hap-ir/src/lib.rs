@@ -9,7 +9,9 @@ mod cast;
 mod code;
 mod ids;
 mod natives;
+mod parts;
 mod program;
+mod validate;
 
 pub use behaviour::*;
 pub use cast::*;
@@ -17,3 +19,4 @@ pub use code::*;
 pub use ids::*;
 pub use natives::*;
 pub use program::*;
+pub use validate::Invalid;

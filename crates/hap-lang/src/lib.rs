@@ -28,6 +28,7 @@
 //! | read and change the world | [`Story::get`], [`Story::set`], [`Story::emit`], [`Story::create`], [`Story::feelings`] |
 //! | supply `extern` functions and acts | [`Host`] |
 //! | keep a script's bug from stopping a game | [`Limits`], [`Options::survive_errors`], [`Options::work_per_call`] |
+//! | save, load and reload, or ship without the compiler | [`Story::save`], [`Story::load`], [`Story::reload`], [`Program::from_bytes`] |
 //! | see why things happened | [`trace`] |
 //!
 //! A story has no clock and does no I/O. The same program, seed and calls always give the same results.
@@ -50,6 +51,7 @@ mod natives;
 mod options;
 mod place;
 mod program;
+mod stored;
 mod story;
 #[doc(hidden)]
 pub mod survey;
@@ -67,6 +69,7 @@ pub use names::{Event, Field, Global, Name};
 pub use options::Options;
 pub use place::Place;
 pub use program::Program;
+pub use stored::{Change, ChangeKind, LoadError, LoadErrorKind, Stored};
 pub use story::{Feeling, Progress, Story};
 pub use value::{Entity, Value};
 

@@ -14,6 +14,7 @@ mod limits;
 mod link;
 mod natives;
 mod random;
+pub mod save;
 mod state;
 mod story;
 mod survey;

@@ -16,7 +16,12 @@ impl Run<'_> {
             self.begin_tick();
         }
         let mut allowance = self.state.options.work_per_call.map_or(u64::MAX, |work| work.max(1));
+        let mut is_resumed = self.agent.is_some();
         while self.agent.is_some() || self.begin_turn() {
+            // A turn that has just been loaded tests every watch, which must not use up the call.
+            if std::mem::take(&mut is_resumed) {
+                self.settle();
+            }
             let fuel = self.state.fuel;
             if !self.think(fuel.saturating_sub(allowance)) {
                 return self.stopped().unwrap_or(Progress::Unfinished);
@@ -151,7 +156,7 @@ impl Run<'_> {
         }
     }
 
-    fn is_quiet(&mut self) -> bool {
+    pub fn is_quiet(&mut self) -> bool {
         if self.state.timers.pending > 0 || self.state.event_is_late {
             return false;
         }

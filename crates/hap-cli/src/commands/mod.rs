@@ -1,5 +1,6 @@
 //! The commands, a module each.
 
+mod build;
 mod check;
 mod completions;
 mod doc;
@@ -21,6 +22,8 @@ pub enum Command {
     Test(test::Test),
     /// Play many runs, and report what a player might meet
     Explore(explore::Explore),
+    /// Compile a story into a program that a game can ship
+    Build(build::Build),
     /// Start a story, with a test, in a new folder
     New(new::New),
     /// Lay scripts out in the standard style
@@ -38,6 +41,7 @@ impl Command {
             Self::Check(command) => command.run(),
             Self::Test(command) => command.run(),
             Self::Explore(command) => command.run(),
+            Self::Build(command) => command.run(),
             Self::New(command) => command.run(),
             Self::Fmt(command) => command.run(),
             Self::Doc(command) => command.run(),

@@ -1,16 +1,18 @@
 //! `hap run`.
 
-use crate::failure::Outcome;
-use crate::play::{Keyboard, Player, Session, Typescript};
+use crate::failure::{Failure, Outcome};
+use crate::play::{END_OF_INPUT, Ending, Keyboard, Player, Session, Typescript};
 use crate::settings::Settings;
-use crate::terminal;
 use crate::view::{Detail, Format, JsonLines, Narration, Prose, Table, View};
+use crate::watch::Watcher;
+use crate::{stored, terminal};
+use hap_lang::{NoHost, Program, Stored, Story};
 use std::io::{self, BufWriter, IsTerminal};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Run {
-    /// The story's main file
+    /// The story's main file, or a compiled program
     file: PathBuf,
 
     /// Take the player's commands from this file, one a line
@@ -25,18 +27,70 @@ pub struct Run {
     #[arg(long, default_value = "text")]
     format: Format,
 
+    /// Write the whole state to this file when the run stops
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+
+    /// Go on from this save, even if the story has been edited since
+    #[arg(long, value_name = "FILE", conflicts_with = "seed")]
+    load: Option<PathBuf>,
+
+    /// Take up each edit to the story as it runs, and replay it once it has ended
+    #[arg(long)]
+    watch: bool,
+
     #[command(flatten)]
     settings: Settings,
 }
 
 impl Run {
     pub fn run(self) -> Outcome {
-        let traced = self.trace.is_some() || self.format == Format::Jsonl;
-        let story = self.settings.start(&self.file, traced)?;
-        let mut session = Session::new(story, &self.settings, self.player()?, self.views())?;
+        if let Some(path) = &self.save {
+            stored::check_destination(path, Stored::Save)?;
+        }
+        if self.watch {
+            return self.play_each_edit();
+        }
+        self.play(&self.settings.program(&self.file, self.is_traced())?, None).map(drop)
+    }
+
+    fn is_traced(&self) -> bool {
+        self.trace.is_some() || self.format == Format::Jsonl
+    }
+
+    fn play(&self, program: &Program, watcher: Option<Watcher>) -> Outcome<Ending> {
+        let options = self.settings.options(self.is_traced());
+        let story = match &self.load {
+            Some(path) => stored::read_save(path, program, options)?,
+            None => Story::new(program, options, &mut NoHost),
+        };
+        let beside = || self.file.with_extension(stored::SAVE_EXTENSION);
+        let mut session = Session::new(story, &self.settings, self.player()?, self.views())?
+            .saving_to(self.save.clone().or_else(|| self.load.clone()).unwrap_or_else(beside))
+            .watching(watcher);
         let ending = session.play()?;
+        if let Some(path) = &self.save {
+            stored::write(path, Stored::Save, &session.story().save())?;
+        }
         terminal::tell(&format!("{ending}\n"));
-        Ok(())
+        Ok(ending)
+    }
+
+    /// It goes on until the player leaves, or it is interrupted.
+    fn play_each_edit(&self) -> Outcome {
+        let watcher = Watcher::start(&self.file, &self.settings, self.is_traced())?;
+        loop {
+            let program = watcher.look_now().unwrap_or_else(|| {
+                terminal::tell("waiting for an edit\n");
+                watcher.wait_for_edit()
+            });
+            match self.play(&program, Some(watcher.clone())) {
+                Ok(ending) if ending.label == END_OF_INPUT && self.input.is_none() => return Ok(()),
+                Ok(_) => {}
+                Err(failure @ Failure::Run(_)) => terminal::tell(&failure.draw(terminal::error_style())),
+                Err(failure) => return Err(failure),
+            }
+        }
     }
 
     fn player(&self) -> Outcome<Box<dyn Player>> {
@@ -60,7 +114,7 @@ impl Run {
         views.push(match self.format {
             Format::Text if one_screen => Box::new(Prose::new(out).without_lines()),
             Format::Text => Box::new(Prose::new(out)),
-            Format::Jsonl => Box::new(JsonLines::new(out, self.settings.seed)),
+            Format::Jsonl => Box::new(JsonLines::new(out)),
             Format::Csv => Box::new(Table::new(out)),
         });
         views

@@ -2,6 +2,7 @@
 
 mod player;
 mod prompt;
+mod saves;
 
 pub use player::{Keyboard, Player, Typescript};
 pub use prompt::{is_for_hap, tidy};
@@ -12,11 +13,16 @@ use crate::view::{Moment, View};
 use hap_lang::{NoHost, Progress, Story};
 use std::fmt;
 
+pub const END_OF_INPUT: &str = "end of input";
+
 pub struct Session<'a> {
     story: Story,
     last_tick: Option<u64>,
     player: Box<dyn Player + 'a>,
     views: Vec<Box<dyn View + 'a>>,
+    saves: saves::Saves,
+    /// A line that was typed before an edit took its prompt away. The next prompt gets it.
+    held_line: Option<String>,
 }
 
 /// How a run stopped, if not by an error.
@@ -33,7 +39,7 @@ impl<'a> Session<'a> {
         views: Vec<Box<dyn View + 'a>>,
     ) -> Outcome<Self> {
         let last_tick = if settings.ticks.is_some() { settings.ticks } else { story.tick_limit()? };
-        Ok(Self { story, last_tick, player, views })
+        Ok(Self { story, last_tick, player, views, saves: saves::Saves::new(settings), held_line: None })
     }
 
     pub fn play(&mut self) -> Outcome<Ending> {
@@ -49,7 +55,13 @@ impl<'a> Session<'a> {
 
     /// Gives the ending's label.
     fn play_ticks(&mut self) -> Outcome<String> {
+        // A story may have been saved as it went quiet.
+        if self.story.is_quiet() {
+            self.show_records()?;
+            return Ok("quiet".to_owned());
+        }
         loop {
+            self.pause()?;
             let between_ticks = !self.story.is_mid_tick() && !self.story.is_over();
             if between_ticks && self.last_tick.is_some_and(|last| self.story.now() >= last) {
                 self.show_records()?;
@@ -61,7 +73,7 @@ impl<'a> Session<'a> {
                 Progress::Unfinished => continue,
                 Progress::Asking(prompt) => match self.take_command(&prompt)? {
                     prompt::Next::Play => continue,
-                    prompt::Next::Stop => return Ok("end of input".to_owned()),
+                    prompt::Next::Stop => return Ok(END_OF_INPUT.to_owned()),
                 },
                 Progress::Ticked => None,
                 Progress::Quiet => Some("quiet".to_owned()),

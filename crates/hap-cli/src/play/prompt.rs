@@ -1,6 +1,6 @@
 //! The prompt: which lines go to the story, and which are commands to `hap` itself.
 
-use super::Session;
+use super::{Session, saves};
 use crate::failure::Outcome;
 use crate::view::Moment;
 use hap_lang::NoHost;
@@ -25,6 +25,9 @@ struct Command {
 
 const COMMANDS: &[Command] = &[
     Command { word: "help", summary: "shows this", takes_more: false, run: help },
+    Command { word: "save", summary: "saves the story", takes_more: false, run: saves::save },
+    Command { word: "restore", summary: "goes back to the save", takes_more: false, run: saves::restore },
+    Command { word: "undo", summary: "takes back your last line", takes_more: false, run: saves::undo },
     Command { word: "quit", summary: "stops playing", takes_more: false, run: |_, _| Ok(Next::Stop) },
 ];
 
@@ -33,12 +36,19 @@ impl Session<'_> {
     pub(super) fn take_command(&mut self, prompt: &str) -> Outcome<Next> {
         self.show(Moment::Asking(prompt))?;
         let line = loop {
+            if let Some(line) = self.held_line.take() {
+                break line;
+            }
             let Some(line) = self.player.read_line(&spaced(prompt))? else { return Ok(Next::Stop) };
             let line = tidy(&line);
             if !line.is_empty() {
                 break line;
             }
         };
+        if self.look_for_edit()? && self.story.asking().is_none() {
+            self.held_line = Some(line);
+            return Ok(Next::Play);
+        }
         self.show(Moment::Typed {
             prompt: &spaced(prompt),
             line: &line,
@@ -52,6 +62,7 @@ impl Session<'_> {
         if let Some(command) = COMMANDS.iter().find(is_meant) {
             return (command.run)(self, more.trim());
         }
+        self.remember();
         self.story.answer(&line, &mut NoHost)?;
         Ok(Next::Play)
     }

@@ -8,7 +8,6 @@ use std::io::{self, Write};
 
 pub struct JsonLines<W> {
     out: W,
-    seed: u64,
 }
 
 /// The records that are about the run, and not part of the story's trace.
@@ -23,8 +22,8 @@ enum Frame<'a> {
 }
 
 impl<W: Write> JsonLines<W> {
-    pub fn new(out: W, seed: u64) -> Self {
-        Self { out, seed }
+    pub fn new(out: W) -> Self {
+        Self { out }
     }
 
     fn write(&mut self, record: &impl Serialize) -> io::Result<()> {
@@ -51,7 +50,7 @@ impl<W: Write> View for JsonLines<W> {
                     format: "hap trace",
                     version: trace::VERSION,
                     file,
-                    seed: self.seed,
+                    seed: story.seed(),
                 })?;
             }
             Moment::Records(records) => records.iter().try_for_each(|record| self.write(record))?,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// The ways of playing that must not change a story, as values of the hidden `--mode` flag.
-pub const MODES: [&str; 3] = ["traced,explained", "explained", "evaluate-everything"];
+pub const MODES: [&str; 4] = ["traced,explained", "explained", "evaluate-everything", "saved"];
 
 /// What a run of `hap` gave.
 #[derive(Debug, PartialEq)]

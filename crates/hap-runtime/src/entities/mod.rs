@@ -218,10 +218,11 @@ impl Run<'_> {
         let value = self.evaluate(initial);
         (self.agent, self.at.frame) = outer;
         self.starting.pop();
-        value
+        // A forged program could give `Unset`, which would be worked out again for ever.
+        value.map(|value| if value.is_nil() { Value::Nil } else { value })
     }
 
-    fn plant_forest(&mut self, entity: Entity) {
+    pub fn plant_forest(&mut self, entity: Entity) {
         let class = &self.program.classes[entity.class];
         if class.kind == ClassKind::Thing {
             return;

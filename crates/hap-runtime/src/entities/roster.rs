@@ -40,6 +40,14 @@ impl Roster {
         Self { classes: vec![ClassRoll::default(); linked.classes.len()], ..Self::default() }
     }
 
+    pub fn created(&self, class: ClassId) -> u32 {
+        self.classes[class.index()].created
+    }
+
+    pub fn set_created(&mut self, class: ClassId, created: u32) {
+        self.classes[class.index()].created = created;
+    }
+
     pub fn count_created(&mut self, class: ClassId) -> Outcome<u32> {
         let created = &mut self.classes[class.index()].created;
         *created = created

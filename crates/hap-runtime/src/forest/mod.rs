@@ -21,7 +21,8 @@ mod triggers;
 pub(crate) use agenda::Agenda;
 pub(crate) use choice::{Failures, Trying};
 pub(crate) use events::{Letter, Mailbox};
-pub(crate) use records::{GoalRecords, Request};
+pub(crate) use records::{GoalRecord, GoalRecords, Request};
+pub(crate) use steps::is_effect_only;
 
 use crate::arena::{EntityId, FrameId, GoalId, NodeId, ThreadId, WatchId};
 use crate::entities::Choices;

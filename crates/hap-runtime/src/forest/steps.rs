@@ -374,6 +374,6 @@ impl Ranking {
     }
 }
 
-pub(super) fn is_effect_only(step: &Step) -> bool {
+pub(crate) fn is_effect_only(step: &Step) -> bool {
     step.annotations.as_ref().is_some_and(|annotations| annotations.effect_only)
 }

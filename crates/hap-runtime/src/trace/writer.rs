@@ -74,6 +74,18 @@ impl Tracer {
         }
     }
 
+    pub fn restore_goal(&mut self, goal: NodeId, records: (u64, u64)) {
+        if records != (0, 0) {
+            *entry(&mut self.goals, goal.index()) = records;
+        }
+    }
+
+    pub fn restore_thread(&mut self, thread: ThreadId, records: (u64, u64)) {
+        if records != (0, 0) {
+            *entry(&mut self.threads, thread.index()) = records;
+        }
+    }
+
     /// Gives what was blamed before.
     #[inline]
     pub fn blame(&mut self, record: u64) -> u64 {

@@ -1,0 +1,33 @@
+//! `hap build`.
+
+use crate::failure::{Outcome, draw_all};
+use crate::settings::SourceSettings;
+use crate::{stored, terminal};
+use hap_lang::Stored;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Build {
+    /// The story's main file
+    file: PathBuf,
+
+    /// Where to write the program [default: beside the story, as a .hapc file]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Let its traces show which part of a condition failed, at some cost in speed
+    #[arg(long)]
+    explain: bool,
+
+    #[command(flatten)]
+    settings: SourceSettings,
+}
+
+impl Build {
+    pub fn run(self) -> Outcome {
+        let compiled = self.settings.compiler().explain(self.explain).compile_file(&self.file)?;
+        terminal::tell(&draw_all(&compiled.warnings, terminal::error_style()));
+        let output = self.output.unwrap_or_else(|| self.file.with_extension(stored::PROGRAM_EXTENSION));
+        stored::write(&output, Stored::Program, &compiled.program.to_bytes())
+    }
+}

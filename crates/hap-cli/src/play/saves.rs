@@ -1,0 +1,169 @@
+//! Taking a story back or into a new script while it is played: `save`, `restore`, `undo` and `--watch`.
+
+use super::Session;
+use super::prompt::Next;
+use crate::failure::{Failure, Outcome};
+use crate::settings::{Mode, Settings};
+use crate::view::Moment;
+use crate::watch::Watcher;
+use crate::{stored, terminal};
+use hap_lang::{LoadError, NoHost, Program, Stored, Story};
+use std::collections::VecDeque;
+use std::path::PathBuf;
+
+/// How many lines can be taken back.
+const UNDO_DEPTH: usize = 100;
+
+/// In the mode `saved`, the story goes through a save at each of its first pauses, and then at a sample.
+const FIRST_PAUSES: u64 = 24;
+const SAMPLE_PERIOD: u64 = 23;
+
+pub struct Saves {
+    settings: Settings,
+    /// Where `save` writes. Without one, as in a story test, the save is kept in `slot`.
+    file: Option<PathBuf>,
+    slot: Option<Vec<u8>>,
+    /// The story as it was before each of the last lines, the latest last.
+    earlier: VecDeque<Story>,
+    watcher: Option<Watcher>,
+    pauses: u64,
+}
+
+impl Saves {
+    pub fn new(settings: &Settings) -> Self {
+        let settings = settings.clone();
+        Self { settings, file: None, slot: None, earlier: VecDeque::new(), watcher: None, pauses: 0 }
+    }
+}
+
+impl Session<'_> {
+    pub fn saving_to(mut self, file: PathBuf) -> Self {
+        self.saves.file = Some(file);
+        self
+    }
+
+    pub fn watching(mut self, watcher: Option<Watcher>) -> Self {
+        self.saves.watcher = watcher;
+        self
+    }
+
+    pub fn story(&self) -> &Story {
+        &self.story
+    }
+
+    /// Lets `undo` come back to this moment.
+    pub(super) fn remember(&mut self) {
+        if self.saves.earlier.len() == UNDO_DEPTH {
+            self.saves.earlier.pop_front();
+        }
+        self.saves.earlier.push_back(self.story.clone());
+    }
+
+    /// Called between any two calls of `tick`.
+    pub(super) fn pause(&mut self) -> Outcome {
+        let Saves { settings, pauses, .. } = &mut self.saves;
+        *pauses += 1;
+        let is_sampled = *pauses <= FIRST_PAUSES || *pauses % SAMPLE_PERIOD == 0;
+        if settings.mode.contains(&Mode::AlwaysSaved) || settings.mode.contains(&Mode::Saved) && is_sampled {
+            self.show_records()?;
+            let changes = self.story.reload(&self.story.program().clone(), &mut NoHost).map_err(refusal)?;
+            if let Some(change) = changes.first() {
+                return Err(Failure::Usage(format!("a save did not fit its own script: {change}")));
+            }
+        }
+        let edited = self.saves.watcher.as_ref().and_then(Watcher::take_edit);
+        edited.map_or(Ok(()), |program| self.reload(&program).map(drop))
+    }
+
+    /// Takes up any edit that was made before the player's line. True if the story is now in the new script.
+    pub(super) fn look_for_edit(&mut self) -> Outcome<bool> {
+        let edited = self.saves.watcher.as_ref().and_then(Watcher::look_now);
+        edited.map_or(Ok(false), |program| self.reload(&program))
+    }
+
+    fn reload(&mut self, program: &Program) -> Outcome<bool> {
+        self.show_records()?;
+        let mut story = self.story.clone();
+        let reloaded = story.reload(program, &mut NoHost).map_err(refusal);
+        match reloaded.and_then(|changes| self.go_on_with(story).map(|()| changes)) {
+            Ok(changes) => {
+                terminal::tell(&format!("reloaded at tick {}\n", self.story.now()));
+                stored::tell(&changes);
+                Ok(true)
+            }
+            Err(failure) => {
+                terminal::tell(&failure.draw(terminal::error_style()));
+                terminal::tell("the story goes on unchanged\n");
+                Ok(false)
+            }
+        }
+    }
+
+    fn go_on_with(&mut self, story: Story) -> Outcome {
+        if self.saves.settings.ticks.is_none() {
+            self.last_tick = story.tick_limit()?;
+        }
+        self.story = story;
+        Ok(())
+    }
+
+    fn saved_story(&self) -> Outcome<Option<Story>> {
+        let (program, options) = (self.story.program(), self.story.options());
+        match (&self.saves.file, &self.saves.slot) {
+            (Some(file), _) if file.exists() => stored::read_save(file, program, options).map(Some),
+            (_, Some(save)) => Ok(Some(Story::load(program, save, options, &mut NoHost).map_err(refusal)?.0)),
+            _ => Ok(None),
+        }
+    }
+
+    /// A command that goes wrong says so, and costs the player nothing.
+    fn answer_command(&mut self, outcome: Outcome<String>) -> Outcome<Next> {
+        let text = outcome.unwrap_or_else(|failure| format!("{failure}."));
+        self.show(Moment::Notice(&text)).map(|()| Next::Play)
+    }
+}
+
+fn refusal(error: LoadError) -> Failure {
+    Failure::Usage(error.to_string())
+}
+
+pub fn save(session: &mut Session, _: &str) -> Outcome<Next> {
+    let save = session.story.save();
+    let outcome = match &session.saves.file {
+        Some(file) => {
+            stored::write(file, Stored::Save, &save).map(|()| format!("Saved in {}.", file.display()))
+        }
+        None => {
+            session.saves.slot = Some(save);
+            Ok("Saved.".to_owned())
+        }
+    };
+    session.answer_command(outcome)
+}
+
+pub fn restore(session: &mut Session, _: &str) -> Outcome<Next> {
+    let outcome = session.saved_story().and_then(|story| match story {
+        None => Ok("Nothing has been saved.".to_owned()),
+        Some(story) if story.is_over() => Ok("The saved story has ended.".to_owned()),
+        Some(story) => {
+            session.remember();
+            session.go_on_with(story).map(|()| "Restored.".to_owned())
+        }
+    });
+    session.answer_command(outcome)
+}
+
+pub fn undo(session: &mut Session, _: &str) -> Outcome<Next> {
+    let Some(mut story) = session.saves.earlier.pop_back() else {
+        return session.answer_command(Ok("There is nothing to undo.".to_owned()));
+    };
+    // Taking a line back does not take an edit back.
+    let is_watched = session.saves.watcher.is_some();
+    let changes =
+        if is_watched { story.reload(session.story.program(), &mut NoHost) } else { Ok(Vec::new()) };
+    let outcome = changes.map_err(refusal).and_then(|changes| {
+        stored::tell(&changes);
+        session.go_on_with(story).map(|()| "Undone.".to_owned())
+    });
+    session.answer_command(outcome)
+}

@@ -1,0 +1,76 @@
+//! The parts of steps and heads, for whatever must look at all of them.
+
+use crate::*;
+
+impl Step {
+    /// The blocks directly inside it, in written order. A demon's body is its trigger's, and not among them.
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
+        let blocks = match self.kind {
+            StepKind::Block(body) | StepKind::Loop { body, .. } => [Some(body), None],
+            StepKind::If { then, otherwise, .. } => [Some(then), otherwise],
+            _ => [None, None],
+        };
+        blocks.into_iter().flatten()
+    }
+
+    /// All that it evaluates, its annotations included, but nothing of the blocks inside it.
+    pub fn expressions(&self) -> Vec<Expr> {
+        let store = |result| if let Receiver::Store(code) = result { Some(Expr::Code(code)) } else { None };
+        let own = match self.kind {
+            StepKind::Mental(code)
+            | StepKind::Defer(code)
+            | StepKind::If { test: code, .. }
+            | StepKind::WaitUntil { condition: code, .. } => [Some(Expr::Code(code)), None],
+            StepKind::Call(Call { arguments, result, .. }) => [arguments.map(Expr::Code), store(result)],
+            StepKind::Input { prompt, result } => [Some(prompt), store(result)],
+            StepKind::WaitTicks(ticks) => [Some(ticks), None],
+            StepKind::WaitFor { condition, .. } => [condition.map(Expr::Code), None],
+            StepKind::Loop { start, test, .. } => [start.map(Expr::Code), test.map(Expr::Code)],
+            StepKind::WaitForever | StepKind::Block(_) | StepKind::Demon(_) | StepKind::Fail => [None, None],
+        };
+        let mut all: Vec<Expr> = own.into_iter().flatten().collect();
+        if let Some(annotations) = &self.annotations {
+            all.extend(annotations.priority.map(|priority| priority.value));
+            all.extend(annotations.monitors.expressions());
+            all.extend(annotations.declared.iter().map(|(_, value)| *value));
+        }
+        all
+    }
+}
+
+impl Monitors {
+    pub fn expressions(&self) -> impl Iterator<Item = Expr> + use<> {
+        [self.success_test.map(Expr::Code), self.context.map(Expr::Code), self.timeout].into_iter().flatten()
+    }
+}
+
+impl BlockKind {
+    pub fn needed(self) -> Option<Expr> {
+        match self {
+            Self::Sequence => None,
+            Self::Parallel { needed } | Self::Collection { needed } => needed,
+        }
+    }
+}
+
+impl Production {
+    /// What is evaluated only while it is being chosen.
+    pub fn choosing_expressions(&self) -> impl Iterator<Item = Expr> + use<> {
+        let codes = [self.defaults, self.when].map(|code| code.map(Expr::Code));
+        codes.into_iter().chain([self.tries, self.specificity, self.weight]).flatten()
+    }
+
+    /// What its head may evaluate while it runs.
+    pub fn running_expressions(&self) -> impl Iterator<Item = Expr> {
+        self.monitors.expressions().chain(self.declared.iter().map(|(_, value)| *value))
+    }
+}
+
+impl Program {
+    /// The ops of an expression: none if it was folded.
+    pub fn ops_of(&self, expr: Expr) -> &[Op] {
+        let Expr::Code(code) = expr else { return &[] };
+        let Code { start, len, .. } = self.codes[code];
+        &self.ops[start as usize..][..len as usize]
+    }
+}

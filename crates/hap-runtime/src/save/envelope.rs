@@ -1,0 +1,83 @@
+//! What surrounds a save or a compiled program: a mark, a version, a length and a checksum.
+//!
+//! | Bytes | Holds |
+//! |---|---|
+//! | 8 | the mark: 0xFF, which no UTF-8 text has, then `HAPSAVE` or `HAPPROG` |
+//! | 4 | the format's version |
+//! | 8 | the length of the contents |
+//! | 4 | the CRC-32 of the contents |
+//!
+//! Numbers are little-endian. The contents follow, in postcard's wire format.
+
+use super::LoadError;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// The two kinds of file that Hap writes for itself. Each has its own versions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stored {
+    Save,
+    Program,
+}
+
+const HEAD_BYTES: usize = 24;
+
+impl Stored {
+    /// Which of them these bytes claim to be.
+    pub fn of(bytes: &[u8]) -> Option<Self> {
+        [Self::Save, Self::Program].into_iter().find(|kind| bytes.starts_with(kind.mark()))
+    }
+
+    fn mark(self) -> &'static [u8; 8] {
+        match self {
+            Self::Save => b"\xffHAPSAVE",
+            Self::Program => b"\xffHAPPROG",
+        }
+    }
+
+    /// The version that is written, which is the newest that can be read.
+    pub fn version(self) -> u32 {
+        match self {
+            Self::Save | Self::Program => 1,
+        }
+    }
+
+    pub(super) fn seal(self, contents: &impl Serialize) -> Vec<u8> {
+        let mut bytes = postcard::to_extend(contents, vec![0; HEAD_BYTES])
+            .expect("postcard can write any plain struct into memory");
+        let (head, contents) = bytes.split_at_mut(HEAD_BYTES);
+        let (length, checksum) =
+            ((contents.len() as u64).to_le_bytes(), crc32fast::hash(contents).to_le_bytes());
+        head.copy_from_slice(&[self.mark(), &self.version().to_le_bytes()[..], &length, &checksum].concat());
+        bytes
+    }
+
+    pub(super) fn open<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T, LoadError> {
+        let Some(mut rest) = bytes.strip_prefix(self.mark()) else {
+            let is_cut_off = !bytes.is_empty() && self.mark().starts_with(bytes);
+            return Err(if is_cut_off { LoadError::CutOff } else { LoadError::Foreign(Self::of(bytes)) });
+        };
+        match u32::from_le_bytes(take(&mut rest)?) {
+            0 => return Err(LoadError::Damaged("it has no version")),
+            version if version > self.version() => return Err(LoadError::Newer(version)),
+            _ => {}
+        }
+        let (length, checksum) = (u64::from_le_bytes(take(&mut rest)?), u32::from_le_bytes(take(&mut rest)?));
+        if (rest.len() as u64) < length {
+            return Err(LoadError::CutOff);
+        }
+        if rest.len() as u64 > length || crc32fast::hash(rest) != checksum {
+            return Err(LoadError::Damaged("its checksum does not match"));
+        }
+        match postcard::take_from_bytes(rest) {
+            Ok((contents, [])) => Ok(contents),
+            _ => Err(LoadError::Damaged("its contents cannot be read")),
+        }
+    }
+}
+
+fn take<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], LoadError> {
+    let (taken, rest) = bytes.split_first_chunk().ok_or(LoadError::CutOff)?;
+    *bytes = rest;
+    Ok(*taken)
+}

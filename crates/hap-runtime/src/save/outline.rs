@@ -1,0 +1,242 @@
+//! A declaration as a numbered list of statements, and where among them each of its locals is set and needed.
+
+use super::catalogue::{Catalogue, Declared};
+use super::format::{Local, Outline, Statement, StatementRef};
+use super::likeness::digest;
+use hap_ir::*;
+
+/// A declaration's steps at all depths, in written order. Those of a demon inside it are that demon's.
+pub struct Body<'p> {
+    program: &'p Program,
+    pub declared: Declared,
+    pub block: Option<BlockId>,
+    pub lines: Vec<Line>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Line {
+    pub step: StepId,
+    depth: u32,
+    /// The first statement past it and all inside it, and the first past its block.
+    end: StatementRef,
+    block_end: StatementRef,
+    innermost_loop: Option<StatementRef>,
+}
+
+/// How far a thread has come in a body: each statement is first reached, and then started.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Point(pub StatementRef, pub bool);
+
+impl Outline {
+    pub fn is_set_at(&self, local: &Local, point: Point) -> bool {
+        let Some(by) = local.set_by else { return true };
+        let binds_for_its_block = |statement: &Statement| statement.role == IF || statement.role == LOOP;
+        let is_inside =
+            point == Point(by, true) && self.statements.get(by as usize).is_some_and(binds_for_its_block);
+        is_inside || by < point.0 && point.0 < local.scope_end
+    }
+}
+
+const IF: &str = "if";
+const LOOP: &str = "loop";
+
+impl<'p> Body<'p> {
+    pub fn new(program: &'p Program, declared: Declared) -> Self {
+        let block = match declared {
+            Declared::Production(id) => Some(program.productions[id].body),
+            Declared::Root(id) => Some(program.roots[id].body),
+            Declared::Trigger(id) => match program.triggers[id].body {
+                TriggerBody::Demon(block) => Some(block),
+                TriggerBody::Generator(_) => None,
+            },
+            Declared::Function(_) => None,
+        };
+        let steps_of = |block: BlockId| program.blocks[block].steps.iter().rev().copied();
+        let mut to_visit: Vec<_> = block.into_iter().flat_map(steps_of).map(|step| (step, 0, None)).collect();
+        let mut lines = Vec::new();
+        while let Some((step, depth, innermost_loop)) = to_visit.pop() {
+            let is_loop = matches!(program.steps[step].kind, StepKind::Loop { .. });
+            let around = if is_loop { Some(lines.len() as u32) } else { innermost_loop };
+            lines.push(Line { step, depth, end: 0, block_end: 0, innermost_loop });
+            let inner = program.steps[step].blocks().rev().flat_map(steps_of);
+            to_visit.extend(inner.map(|step| (step, depth + 1, around)));
+        }
+        for at in (0..lines.len()).rev() {
+            let mut end = at + 1;
+            while lines.get(end).is_some_and(|inner| inner.depth > lines[at].depth) {
+                end = lines[end].block_end as usize;
+            }
+            let block_of = |line: &Line| program.steps[line.step].block;
+            let sibling = lines.get(end).filter(|next| block_of(next) == block_of(&lines[at]));
+            let block_end = sibling.map_or(end as u32, |next| next.block_end);
+            (lines[at].end, lines[at].block_end) = (end as u32, block_end);
+        }
+        Self { program, declared, block, lines }
+    }
+
+    /// Absent for a root, which has no head.
+    pub fn head(&self) -> Option<Span> {
+        match self.declared {
+            Declared::Production(id) => Some(self.program.productions[id].span),
+            Declared::Trigger(id) => Some(self.program.triggers[id].span),
+            Declared::Function(id) => Some(self.program.functions[id].span),
+            Declared::Root(_) => None,
+        }
+    }
+
+    fn head_text(&self) -> &'p str {
+        self.head().map_or("", |span| self.program.source(span))
+    }
+
+    fn text(&self, line: &Line) -> &'p str {
+        self.program.source(self.program.steps[line.step].span)
+    }
+
+    pub fn digest(&self) -> u64 {
+        let lines = self.lines.iter().map(|line| (line.depth, self.text(line)));
+        digest([(0, self.head_text())].into_iter().chain(lines))
+    }
+
+    pub fn outline(&self, catalogue: &Catalogue) -> Outline {
+        let statement = |line: &Line| Statement {
+            depth: line.depth,
+            role: role(self.program, &self.program.steps[line.step].kind),
+            text: self.text(line).into(),
+        };
+        Outline {
+            head: self.head_text().into(),
+            statements: self.lines.iter().map(statement).collect(),
+            locals: self.locals(catalogue),
+        }
+    }
+
+    /// A slot belongs to the first code that stores in it.
+    fn locals(&self, catalogue: &Catalogue) -> Vec<Local> {
+        let program = self.program;
+        let (names, given, binding) = match self.declared {
+            Declared::Production(id) => {
+                let production = &program.productions[id];
+                (&production.locals[..], production.parameters.len(), production.when)
+            }
+            Declared::Trigger(id) => (&program.triggers[id].locals[..], 0, program.triggers[id].condition),
+            Declared::Root(id) => (&program.roots[id].locals[..], catalogue.copied_into(id), None),
+            Declared::Function(id) => match &program.functions[id].kind {
+                FunctionKind::Lambda { captures } => (&captures[..], captures.len(), None),
+                FunctionKind::Plain => (&[][..], 0, None),
+            },
+        };
+        let from_start =
+            |name: &NameId| Local { name: program.name(*name).into(), set_by: None, scope_end: 0 };
+        let mut locals: Vec<Local> = names.iter().map(from_start).collect();
+        let mut is_placed: Vec<bool> = (0..names.len()).map(|slot| slot < given).collect();
+        let in_head = binding.map(|code| (Expr::Code(code), None));
+        let in_lines = self.lines.iter().zip(0..).flat_map(|(line, at)| {
+            program.steps[line.step].expressions().into_iter().map(move |expr| (expr, Some(at)))
+        });
+        for (expr, set_by) in in_head.into_iter().chain(in_lines) {
+            for op in program.ops_of(expr) {
+                if let Op::SetLocal { up: 0, slot, .. } = *op
+                    && !std::mem::replace(&mut is_placed[usize::from(slot)], true)
+                {
+                    let local = &mut locals[usize::from(slot)];
+                    local.set_by = set_by;
+                    local.scope_end = set_by.map_or(0, |at| self.lines[at as usize].block_end);
+                }
+            }
+        }
+        locals
+    }
+
+    /// For each local, the point from which nothing more will read it.
+    pub fn needed_until(&self, locals: &[Local]) -> Vec<Point> {
+        let program = self.program;
+        let mut until = vec![Point::default(); locals.len()];
+        if let Declared::Production(id) = self.declared {
+            let reads =
+                program.productions[id].running_expressions().flat_map(|expr| reads(program, expr, 0));
+            reads.for_each(|slot| until[slot] = Point(StatementRef::MAX, true));
+        }
+        for (line, at) in self.lines.iter().zip(0..) {
+            let step = &program.steps[line.step];
+            let lasts = match step.kind {
+                StepKind::Defer(_) | StepKind::Demon(_) => Point(line.block_end, false),
+                _ if step.annotations.is_some() => Point(line.end, false),
+                StepKind::Loop { .. } | StepKind::WaitUntil { .. } | StepKind::WaitFor { .. } => {
+                    Point(line.end, false)
+                }
+                _ => Point(at, true),
+            };
+            // Where its value goes is worked out only as it ends.
+            let storing = match step.kind {
+                StepKind::Call(Call { result: Receiver::Store(code), .. })
+                | StepKind::Input { result: Receiver::Store(code), .. } => Some(Expr::Code(code)),
+                _ => None,
+            };
+            let late = storing.into_iter().flat_map(|expr| reads(program, expr, 0));
+            let early = reads_of_step(program, step).into_iter().map(|slot| (slot, lasts));
+            for (slot, lasts) in early.chain(late.map(|slot| (slot, Point(line.end, false)))) {
+                let loops =
+                    std::iter::successors(line.innermost_loop, |at| self.lines[*at as usize].innermost_loop);
+                let comes_round = loops.take_while(|at| Some(*at) > locals[slot].set_by).last();
+                let round = comes_round.map_or(lasts, |at| Point(self.lines[at as usize].end, false));
+                until[slot] = until[slot].max(lasts).max(round);
+            }
+        }
+        until
+    }
+}
+
+/// The slots that an expression reads in the frame `depth` above its own.
+fn reads(program: &Program, expr: Expr, depth: usize) -> impl Iterator<Item = usize> {
+    program.ops_of(expr).iter().filter_map(move |op| {
+        let base = match *op {
+            Op::GetLocal { up, slot, .. } => Base::Local { up, slot },
+            Op::Assign { assignment, .. } => program.assignments[assignment].base,
+            _ => return None,
+        };
+        let Base::Local { up, slot } = base else { return None };
+        (usize::from(up) == depth).then_some(usize::from(slot))
+    })
+}
+
+/// The slots of its own frame that a step reads: for a demon, from anywhere inside it.
+fn reads_of_step(program: &Program, step: &Step) -> Vec<usize> {
+    let (mut slots, mut to_visit) = (Vec::new(), vec![(step, 0)]);
+    while let Some((step, depth)) = to_visit.pop() {
+        let needed = step.blocks().filter_map(|block| program.blocks[block].kind.needed());
+        slots.extend(
+            step.expressions().into_iter().chain(needed).flat_map(|expr| reads(program, expr, depth)),
+        );
+        if let StepKind::Demon(id) = step.kind {
+            let condition = program.triggers[id].condition.map(Expr::Code);
+            slots.extend(condition.into_iter().flat_map(|expr| reads(program, expr, depth + 1)));
+            let lines = Body::new(program, Declared::Trigger(id)).lines;
+            to_visit.extend(lines.iter().map(|line| (&program.steps[line.step], depth + 1)));
+        }
+    }
+    slots
+}
+
+/// These words are part of the save format.
+fn role(program: &Program, kind: &StepKind) -> String {
+    let (verb, subject) = match *kind {
+        StepKind::Mental(_) => ("mental", None),
+        StepKind::Call(Call { callee: Callee::Name(name) | Callee::Super(name, _), .. }) => {
+            ("call", Some(name))
+        }
+        StepKind::Call(_) => ("call", None),
+        StepKind::Input { .. } => ("input", None),
+        StepKind::WaitForever => ("wait", None),
+        StepKind::WaitTicks(_) => ("wait ticks", None),
+        StepKind::WaitUntil { .. } => ("wait until", None),
+        StepKind::WaitFor { event, .. } => ("wait for", Some(program.records[event].name)),
+        StepKind::Block(block) if program.blocks[block].kind == BlockKind::Sequence => ("do", None),
+        StepKind::Block(_) => ("branches", None),
+        StepKind::If { .. } => (IF, None),
+        StepKind::Loop { .. } => (LOOP, None),
+        StepKind::Defer(_) => ("defer", None),
+        StepKind::Demon(trigger) => ("demon", Some(program.triggers[trigger].name)),
+        StepKind::Fail => ("fail", None),
+    };
+    subject.map_or_else(|| verb.into(), |name| format!("{verb} {}", program.name(name)))
+}

@@ -1,0 +1,123 @@
+//! Removing what an edited script cannot go on with. As when anything is removed, its acts abort and its
+//! `defer`s run, as far as the script still has them.
+
+use super::forest::{Forest, Hook};
+use super::{Loaded, Reader, get};
+use crate::arena::{EntityId, FrameId};
+use crate::entities::Found;
+use crate::forest::{Letter, Origin};
+use crate::host::ActTicket;
+use crate::link::Reflected;
+use crate::save::catalogue::Declared;
+use crate::save::format::{self, Activity, Phase, Stage};
+use crate::state::At;
+use crate::value::{Entity, List, Record, Value};
+use hap_ir::{CodeId, StepKind};
+use std::sync::Arc;
+
+/// What is to be done once the load can no longer be refused.
+#[derive(Default)]
+pub(super) struct Farewells {
+    hosted: Vec<ActTicket>,
+    aborts: Vec<(Entity, FrameId, CodeId)>,
+    /// Outermost and earliest first.
+    defers: Vec<(Entity, FrameId, CodeId)>,
+    frames: Vec<FrameId>,
+}
+
+impl Reader<'_> {
+    /// Drops what a thread was doing, and its stages from `first` on.
+    pub(super) fn drop_stages(
+        &mut self,
+        forest: &mut Forest,
+        number: u32,
+        saved: &format::Thread,
+        hook: Option<Hook>,
+        first: usize,
+    ) -> Loaded {
+        let agent = forest.agent;
+        self.abort(agent, &saved.activity)?;
+        for (index, stage) in saved.stages.iter().enumerate().skip(first) {
+            self.announce_removal(agent, stage)?;
+            let Some(body) = self.symbols.declaration(stage.body)? else { continue };
+            let around = match (index, saved.origin, hook, body.declared) {
+                (0, format::Origin::Branch(_), ..) => None,
+                (0, _, Some(Hook { origin: Origin::Demon(_), frame, .. }), _) => Some(frame),
+                // A demon's code may reach into a frame that is gone.
+                (_, _, _, Declared::Trigger(_)) => continue,
+                _ => Some(FrameId::NONE),
+            };
+            let frame = match (around, saved.origin) {
+                (Some(around), _) => {
+                    self.frame(&body, stage, around).inspect(|frame| self.farewells.frames.push(*frame))?
+                }
+                (None, format::Origin::Branch(parent)) => match forest.dropped_frames.get(&parent) {
+                    Some(&(declared, frame)) if declared == body.declared => frame,
+                    _ => continue,
+                },
+                (None, _) => continue,
+            };
+            forest.dropped_frames.insert(number, (body.declared, frame));
+            for step in stage.defers.iter().filter_map(|old| body.step(*old)) {
+                if let StepKind::Defer(code) = self.program.steps[step].kind {
+                    self.farewells.defers.push((agent, frame, code));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn abort_hosted(&mut self, activity: &Activity) {
+        if let Activity::Acting(format::Act { phase: Phase::Hosted(ticket), .. }) = activity {
+            self.farewells.hosted.push(ActTicket(*ticket));
+        }
+    }
+
+    fn abort(&mut self, agent: Entity, activity: &Activity) -> Loaded {
+        self.abort_hosted(activity);
+        if let Activity::Acting(saved) = activity
+            && matches!(saved.phase, Phase::Performing(_) | Phase::Hosted(_) | Phase::HostSucceeded(_))
+            && let Some(name) = self.symbols.name(get(&self.save.symbols.acts, saved.kind)?.name)?
+            && let Found::Act(act) = self.run.find_member(agent.class, name, None)
+            && let Some(handler) = self.program.acts[act].on_abort
+        {
+            let frame = self.act_frame(act, saved)?;
+            self.farewells.frames.push(frame);
+            self.farewells.aborts.push((agent, frame, handler));
+        }
+        Ok(())
+    }
+
+    /// Raises `GoalRemoved` for a stage's goal, if anything has seen that goal.
+    pub(super) fn announce_removal(&mut self, agent: Entity, stage: &Stage) -> Loaded {
+        let linked = self.run.linked;
+        if let Some(record) = stage.goal.as_ref().and_then(|goal| goal.record)
+            && let goal @ Value::Goal(_) = get(&self.goals, record)?
+            && let Some(kind) = linked.reflection.events[Reflected::GoalRemoved as usize]
+            && linked.classes[agent.class].hearing.contains_key(&kind)
+        {
+            let mut fields = vec![goal.clone()];
+            fields.resize(self.program.records[kind].fields.len(), Value::Nil);
+            let event = Arc::new(Record { kind, fields: List::new(fields) });
+            self.run.state.entities[agent.id].rare().mailbox.unread.push_back(Letter { event, cause: 0 });
+        }
+        Ok(())
+    }
+
+    pub(super) fn say_farewells(&mut self) {
+        let Farewells { hosted, aborts, defers, frames } = std::mem::take(&mut self.farewells);
+        hosted.into_iter().for_each(|ticket| self.run.host.abort_act(ticket));
+        self.run.refuel();
+        for (agent, frame, code) in aborts.into_iter().chain(defers.into_iter().rev()) {
+            (self.run.agent, self.run.at) = (agent.id, At { frame, ..At::default() });
+            if let Err(fault) = self.run.run_code(code) {
+                self.dropped(
+                    Some(agent),
+                    format!("a `defer` or an `on abort` went wrong: {}", fault.0.message),
+                );
+            }
+        }
+        (self.run.agent, self.run.at, self.run.exit) = (EntityId::NONE, At::default(), None);
+        frames.into_iter().for_each(|frame| self.run.state.release_frame(frame));
+    }
+}

@@ -1,0 +1,314 @@
+//! Deciding, before anything is built, how much of each thread the script can go on with.
+
+use super::symbols::Counterpart;
+use super::{Loaded, Reader, brief, get, require};
+use crate::entities::{Choices, Found};
+use crate::forest::is_effect_only;
+use crate::save::catalogue::Declared;
+use crate::save::format::{self, Activity, Origin, Stage, Thread};
+use crate::save::outline::Point;
+use crate::value::Entity;
+use hap_ir::*;
+use rustc_hash::FxHashSet;
+use std::rc::Rc;
+
+pub(super) struct Plan {
+    /// The thread's first stages, as far as they have been found again.
+    pub stages: Vec<Place>,
+    pub fate: Fate,
+    pub fork: Option<Branches>,
+}
+
+/// The block with branches at which a thread goes on.
+pub(super) struct Branches {
+    pub block: BlockId,
+    /// The steps of those that go on, and of those that the script has gained.
+    pub live: Vec<StepId>,
+    pub added: Vec<StepId>,
+}
+
+impl Branches {
+    /// How many of them the block waits for.
+    pub fn running(&self, program: &Program) -> u32 {
+        self.live.iter().chain(&self.added).filter(|step| !is_effect_only(&program.steps[**step])).count()
+            as u32
+    }
+}
+
+pub(super) enum Fate {
+    GoesOn,
+    /// The last stage's step is there, but what it had begun no longer fits it.
+    StartsStep,
+    /// The next stage cannot go on, for this reason.
+    Lost(String),
+}
+
+/// Where a stage stands in the script as it is now.
+pub(super) struct Place {
+    pub body: Rc<Counterpart>,
+    /// The steps that lead down to it, from the top of its body or its branch.
+    pub path: Vec<StepId>,
+    pub begun: Begun,
+}
+
+/// What a step has begun, looked up anew.
+#[derive(Clone, Copy)]
+pub(super) enum Begun {
+    Other,
+    Goal(NameId, Choices),
+    Act(ActId),
+    Branches(BlockId),
+}
+
+/// What a stage's body must be, to stand where it does.
+#[derive(Clone, Copy)]
+enum Expected {
+    Root,
+    BlockDemon,
+    BranchOf(Option<BlockId>),
+    Among(Choices),
+}
+
+fn branches(program: &Program, block: BlockId) -> impl Iterator<Item = StepId> {
+    let is_branch =
+        |step: &StepId| !matches!(program.steps[*step].kind, StepKind::Defer(_) | StepKind::Demon(_));
+    program.blocks[block].steps.iter().copied().filter(is_branch)
+}
+
+impl Plan {
+    fn lose_last_stage(&mut self, reason: String) {
+        if self.fork.take().is_some() {
+            self.stages.pop();
+            self.fate = Fate::Lost(reason);
+        }
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn plan(&mut self, agent: Entity, threads: &[Thread]) -> Loaded<Vec<Plan>> {
+        let mut plans: Vec<Plan> = Vec::with_capacity(threads.len());
+        for thread in threads {
+            let expected = match thread.origin {
+                Origin::Root => Expected::Root,
+                Origin::BlockDemon { thread, .. } => get(&plans, thread).map(|_| Expected::BlockDemon)?,
+                Origin::Branch(parent) => {
+                    Expected::BranchOf(get(&plans, parent)?.fork.as_ref().map(|fork| fork.block))
+                }
+            };
+            plans.push(self.plan_thread(agent, thread, expected)?);
+        }
+        // A lost branch takes its block with it, so the threads below are settled first.
+        for (index, thread) in threads.iter().enumerate().rev() {
+            self.complete_fork(&mut plans[index])?;
+            let Origin::Branch(parent) = thread.origin else { continue };
+            let (above, own) = plans.split_at_mut(index);
+            let parent = &mut above[parent as usize];
+            match (own[0].stages.first().and_then(|first| first.path.first()), &own[0].fate, &mut parent.fork)
+            {
+                (Some(step), _, Some(fork)) => fork.live.push(*step),
+                (None, Fate::Lost(reason), _) => parent.lose_last_stage(reason.clone()),
+                _ => {}
+            }
+        }
+        Ok(plans)
+    }
+
+    /// Finds the branches that the script has gained, once the live ones are known.
+    fn complete_fork(&mut self, plan: &mut Plan) -> Loaded {
+        let program = self.program;
+        let (Some(fork), Some(place)) = (&mut plan.fork, plan.stages.last()) else { return Ok(()) };
+        self.budget.spend(program.blocks[fork.block].steps.len())?;
+        let live: FxHashSet<StepId> = fork.live.iter().copied().collect();
+        let all = || branches(program, fork.block);
+        let added = all().filter(|step| place.body.added.contains(step) && !live.contains(step)).collect();
+        let never_ends = all().next().is_some() && all().all(|step| is_effect_only(&program.steps[step]));
+        fork.added = added;
+        if live.len() < fork.live.len() || fork.running(program) == 0 && !never_ends {
+            plan.lose_last_stage("its branches have changed".into());
+        }
+        Ok(())
+    }
+
+    fn plan_thread(&mut self, agent: Entity, thread: &Thread, mut expected: Expected) -> Loaded<Plan> {
+        require(!thread.stages.is_empty(), "a thread stands nowhere")?;
+        let mut stages = Vec::with_capacity(thread.stages.len());
+        for (index, stage) in thread.stages.iter().enumerate() {
+            let activity = (index + 1 == thread.stages.len()).then_some(&thread.activity);
+            let is_choosing = matches!(activity, None | Some(Activity::Choosing));
+            require(stage.goal.is_some() == is_choosing, "a thread does not fit its goals")?;
+            let may_be_starting = matches!((index, expected), (0, Expected::Root));
+            require(
+                may_be_starting || !matches!(activity, Some(Activity::Starting)),
+                "only a root can be starting",
+            )?;
+            let (place, fits) = match self.find_place(agent, stage, activity, expected)? {
+                Ok(found) => found,
+                Err(reason) => return Ok(Plan { stages, fate: Fate::Lost(reason), fork: None }),
+            };
+            let begun = place.begun;
+            stages.push(place);
+            match begun {
+                _ if !fits => return Ok(Plan { stages, fate: Fate::StartsStep, fork: None }),
+                Begun::Goal(_, choices) => expected = Expected::Among(choices),
+                Begun::Branches(block) => {
+                    let fork = Some(Branches { block, live: Vec::new(), added: Vec::new() });
+                    return Ok(Plan { stages, fate: Fate::GoesOn, fork });
+                }
+                Begun::Act(_) | Begun::Other => {}
+            }
+        }
+        Ok(Plan { stages, fate: Fate::GoesOn, fork: None })
+    }
+
+    /// Gives a stage's place and whether what it has begun still fits there, or else why it has none.
+    fn find_place(
+        &mut self,
+        agent: Entity,
+        stage: &Stage,
+        activity: Option<&Activity>,
+        expected: Expected,
+    ) -> Loaded<Result<(Place, bool), String>> {
+        let old = &get(&self.save.symbols.declarations, stage.body)?.outline;
+        let body = self.symbols.declaration(stage.body)?;
+        let Some(body) = body.filter(|body| self.belongs(agent, body.declared, expected)) else {
+            return Ok(Err("its production is gone".into()));
+        };
+        let members = &self.program.classes[agent.class];
+        let choices = if let Expected::Among(choices) = expected { choices.len as usize } else { 0 };
+        self.budget.spend(body.slots.len() + (choices + members.roots.len() + members.triggers.len()) / 8)?;
+        let is_started =
+            !matches!(activity, Some(Activity::Starting | Activity::Ready | Activity::Restarting(_)));
+        let (path, begun, was, now) = match stage.statement {
+            None => {
+                require(matches!(activity, Some(Activity::Forked(_))), "a thread stands at no statement")?;
+                let has_branches = |block: &BlockId| self.program.blocks[*block].kind != BlockKind::Sequence;
+                let Some(block) =
+                    body.block.filter(has_branches).filter(|_| matches!(expected, Expected::Among(_)))
+                else {
+                    return Ok(Err("its production no longer has branches".into()));
+                };
+                (Vec::new(), Some(Begun::Branches(block)), Point::default(), Point::default())
+            }
+            Some(statement) => {
+                let quoted = || brief(&old.statements[statement as usize].text);
+                let Some((number, step)) = body.statement(statement)? else {
+                    return Ok(Err(format!("its step `{}` is gone", quoted())));
+                };
+                let Some(path) = self.path_to(step, expected)? else {
+                    return Ok(Err(format!("its step `{}` has moved to another branch", quoted())));
+                };
+                let begun = self.begun(agent, step, stage.goal.as_ref(), activity)?;
+                (path, begun, Point(statement, is_started), Point(number, is_started && begun.is_some()))
+            }
+        };
+        if let Some(local) = body.missing_local(old, was, now) {
+            let name = local.name.split('#').next().unwrap_or_default();
+            return Ok(Err(format!("it needs `{name}`, which was never set")));
+        }
+        Ok(Ok((Place { body, path, begun: begun.unwrap_or(Begun::Other) }, begun.is_some())))
+    }
+
+    /// Whether it is one of an agent's root goals or member demons, or a `spawn`.
+    pub(super) fn is_root_of(&self, agent: Entity, declared: Declared) -> bool {
+        let class = &self.program.classes[agent.class];
+        match declared {
+            Declared::Root(root) => self.program.roots[root].spawned || class.roots.contains(&root),
+            Declared::Trigger(trigger) => class.triggers.contains(&trigger),
+            Declared::Production(_) | Declared::Function(_) => false,
+        }
+    }
+
+    fn belongs(&self, agent: Entity, declared: Declared, expected: Expected) -> bool {
+        match (expected, declared) {
+            (Expected::Root, _) => self.is_root_of(agent, declared),
+            (Expected::BlockDemon, Declared::Trigger(_)) | (Expected::BranchOf(_), _) => true,
+            (Expected::Among(choices), Declared::Production(id)) => {
+                self.run.state.members.choices(choices).iter().any(|(choice, _)| *choice == id)
+            }
+            _ => false,
+        }
+    }
+
+    /// Nothing if the step is not in the block with branches that is expected, or is in one that is not.
+    fn path_to(&mut self, mut step: StepId, expected: Expected) -> Loaded<Option<Vec<StepId>>> {
+        let mut path = Vec::new();
+        let fork = loop {
+            self.budget.spend(4)?;
+            path.push(step);
+            let id = self.program.steps[step].block;
+            match self.program.blocks[id] {
+                Block { kind: BlockKind::Sequence, owner: Owner::Step(outer), .. } => step = outer,
+                Block { kind: BlockKind::Sequence, .. } => break None,
+                _ => break Some(id),
+            }
+        };
+        let is_branch = !matches!(self.program.steps[step].kind, StepKind::Defer(_) | StepKind::Demon(_));
+        let fits = match expected {
+            Expected::BranchOf(block) => fork.is_some() && fork == block && is_branch,
+            _ => fork.is_none(),
+        };
+        path.reverse();
+        Ok(fits.then_some(path))
+    }
+
+    /// Nothing if the step could not have begun this.
+    fn begun(
+        &mut self,
+        agent: Entity,
+        step: StepId,
+        goal: Option<&format::Goal>,
+        activity: Option<&Activity>,
+    ) -> Loaded<Option<Begun>> {
+        let program = self.program;
+        Ok(match (&program.steps[step].kind, goal, activity) {
+            (StepKind::Call(call), Some(goal), _) => {
+                let shape = &program.shapes[call.shape];
+                let named =
+                    goal.named.iter().map(|name| self.symbols.name(*name)).collect::<Loaded<Vec<_>>>()?;
+                let has_its_arguments = usize::from(shape.count) == goal.arguments.len()
+                    && shape.named.iter().copied().map(Some).eq(named);
+                match self.called(agent, call, goal.name)? {
+                    Some((name, Found::Goal(choices))) if has_its_arguments => {
+                        Some(Begun::Goal(name, choices))
+                    }
+                    _ => None,
+                }
+            }
+            (StepKind::Call(call), _, Some(Activity::Acting(act))) => {
+                match self.called(agent, call, get(&self.save.symbols.acts, act.kind)?.name)? {
+                    Some((_, Found::Act(id))) if self.has_locals_for(id, act)? => Some(Begun::Act(id)),
+                    _ => None,
+                }
+            }
+            (StepKind::Block(block), _, Some(Activity::Forked(_))) => {
+                (program.blocks[*block].kind != BlockKind::Sequence).then_some(Begun::Branches(*block))
+            }
+            (StepKind::Input { .. }, _, Some(Activity::Asking(_))) => {
+                (self.paused_agent() == Some(agent)).then_some(Begun::Other)
+            }
+            (_, _, Some(Activity::Starting | Activity::Ready | Activity::Restarting(_)))
+            | (StepKind::Loop { .. }, _, Some(Activity::GoingRound))
+            | (StepKind::WaitTicks(_), _, Some(Activity::Sleeping(_)))
+            | (StepKind::WaitForever, _, Some(Activity::WaitingForever))
+            | (StepKind::WaitUntil { .. }, _, Some(Activity::WaitingUntil))
+            | (StepKind::WaitFor { .. }, _, Some(Activity::WaitingFor(_))) => Some(Begun::Other),
+            _ => None,
+        })
+    }
+
+    /// What a name now means at a call, if that call could have been of it.
+    fn called(
+        &mut self,
+        agent: Entity,
+        call: &Call,
+        name: format::NameRef,
+    ) -> Loaded<Option<(NameId, Found)>> {
+        let Some(name) = self.symbols.name(name)? else { return Ok(None) };
+        let beyond = match call.callee {
+            Callee::Name(own) | Callee::Super(own, _) if own != name => return Ok(None),
+            Callee::Super(_, layer) => Some(layer),
+            Callee::Name(_) | Callee::Value => None,
+        };
+        Ok(Some((name, self.run.find_member(agent.class, name, beyond))))
+    }
+}

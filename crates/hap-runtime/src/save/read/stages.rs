@@ -1,0 +1,288 @@
+//! Building a thread's nodes, by following the script down to each stage's step.
+
+use super::forest::Forest;
+use super::plan::{Begun, Fate, Place, Plan};
+use super::symbols::Counterpart;
+use super::{Loaded, Reader, brief, count, finite, get};
+use crate::arena::{FrameId, NodeId, ThreadId};
+use crate::entities::Choices;
+use crate::forest::{Doing, Failures, Kind, Ranking};
+use crate::save::ChangeKind;
+use crate::save::catalogue::Declared;
+use crate::save::format::{self, Activity, Priority, Stage, StepState};
+use crate::state::At;
+use crate::value::Value;
+use crate::watches::Role;
+use hap_ir::*;
+
+/// One stage of a thread that is being built.
+#[derive(Clone, Copy)]
+pub(super) struct Site<'s> {
+    pub thread: ThreadId,
+    /// The numbers of the thread and the stage in the save.
+    pub numbers: (u32, u32),
+    pub saved: &'s Stage,
+    pub body: &'s Counterpart,
+}
+
+impl Reader<'_> {
+    pub(super) fn climb(
+        &mut self,
+        forest: &mut Forest,
+        number: u32,
+        thread: ThreadId,
+        saved: &format::Thread,
+        plan: Plan,
+    ) -> Loaded {
+        let mut last = None;
+        for ((place, stage), index) in plan.stages.iter().zip(&saved.stages).zip(0..) {
+            let site = Site { thread, numbers: (number, index), saved: stage, body: &place.body };
+            if let Some(goal) =
+                index.checked_sub(1).and_then(|above| saved.stages[above as usize].goal.as_ref())
+            {
+                self.enter_production(site, goal)?;
+            }
+            let is_last = index as usize + 1 == plan.stages.len();
+            let is_unstarted = match plan.fate {
+                Fate::GoesOn => matches!(saved.activity, Activity::Ready | Activity::Restarting(_)),
+                Fate::StartsStep => true,
+                Fate::Lost(_) => false,
+            };
+            self.descend(forest, site, place, !(is_last && is_unstarted))?;
+            last = Some((site, place));
+        }
+        let Some((site, place)) = last else { return Ok(()) };
+        let step = self.program.steps[self.run.state.threads[thread].step].span;
+        let (doing, message) = match &plan.fate {
+            Fate::GoesOn => return self.resume(forest, site, place.begun, &saved.activity, &plan),
+            Fate::StartsStep => {
+                self.announce_removal(forest.agent, site.saved)?;
+                (
+                    Doing::Ready,
+                    format!("the step `{}` has changed, and starts again", brief(self.program.source(step))),
+                )
+            }
+            Fate::Lost(reason) => {
+                let goal = site.saved.goal.as_ref().map_or("", |goal| self.spelling(goal.name));
+                (Doing::Choosing, format!("`{goal}` chooses again: {reason}"))
+            }
+        };
+        self.note(ChangeKind::Restarted, Some(forest.agent), message, Some(step));
+        self.run.state.move_place(thread, self.run.state.delivered(forest.agent.id));
+        self.run.state.threads[thread].doing = doing;
+        self.drop_stages(forest, number, saved, None, plan.stages.len())
+    }
+
+    /// Goes down a stage's path. Its last step gets its monitors and its goal only if it has started.
+    fn descend(&mut self, forest: &mut Forest, site: Site, place: &Place, is_started: bool) -> Loaded {
+        let program = self.program;
+        self.budget.spend(place.path.len().saturating_mul(site.saved.steps.len()))?;
+        for (depth, &id) in place.path.iter().enumerate() {
+            let (step, is_last) = (&program.steps[id], depth + 1 == place.path.len());
+            // The scope of a block with branches belongs to the thread above.
+            if program.blocks[step.block].kind == BlockKind::Sequence {
+                self.open_scope(forest, site, step.block, Some(id))?;
+            }
+            self.run.state.threads[site.thread].step = id;
+            let saved = site.saved.steps.iter().find(|state| site.body.step(state.statement) == Some(id));
+            if let Some(annotations) = &step.annotations {
+                let node = self.run.state.push_node(site.thread, Kind::Step);
+                let taken = self.run.state.threads[site.thread].taken;
+                let own = &mut self.run.state.nodes[node];
+                (own.since, own.taken) = saved.map_or((0, taken), |saved| (saved.since, saved.events_taken));
+                if let Some(priority) = annotations.priority {
+                    self.restore_priority(node, saved.filter(|_| matches!(priority.value, Expr::Code(_))))?;
+                    self.run.watch_priority(node, priority);
+                }
+                if is_started || !is_last {
+                    self.start_monitors(
+                        node,
+                        step,
+                        annotations.monitors,
+                        saved.and_then(|saved| saved.deadline),
+                    );
+                }
+            }
+            if let (true, Begun::Goal(name, choices), Some(goal)) = (is_last, place.begun, &site.saved.goal) {
+                let node = self.begin_goal(site.thread, name, choices, goal)?;
+                let has_own =
+                    step.annotations.as_ref().is_some_and(|annotations| annotations.priority.is_some());
+                if !has_own && self.run.linked.classes[forest.agent.class].supplied_priority.is_some() {
+                    self.restore_priority(node, saved)?;
+                }
+                self.restore_record(node, goal)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives a block the node for its `defer`s and demons, as they are once the thread has come to `reached`.
+    /// A demon that the script has gained is live at once, but a `defer` that was never passed does not run.
+    pub(super) fn open_scope(
+        &mut self,
+        forest: &mut Forest,
+        site: Site,
+        block: BlockId,
+        reached: Option<StepId>,
+    ) -> Loaded {
+        if !self.run.linked.has_scope[block] {
+            return Ok(());
+        }
+        let (Site { saved, body, numbers, .. }, steps) = (site, &self.program.blocks[block].steps);
+        self.budget.spend(steps.len().saturating_mul(1 + saved.defers.len() + saved.demons.len()))?;
+        let scope = self.run.state.push_node(site.thread, Kind::Scope(Vec::new()));
+        let mut defers = Vec::new();
+        for &id in steps.iter().take_while(|step| Some(**step) != reached) {
+            match self.program.steps[id].kind {
+                StepKind::Defer(_) if saved.defers.iter().any(|old| body.step(*old) == Some(id)) => {
+                    defers.push(id)
+                }
+                StepKind::Demon(trigger) => {
+                    self.budget.spend(64)?;
+                    let watch = self.run.add_block_demon(scope, trigger);
+                    forest.demons.insert((numbers.0, numbers.1, trigger), watch);
+                    if let Some((_, state)) = saved.demons.iter().find(|(old, _)| body.step(*old) == Some(id))
+                    {
+                        self.restore_trigger(watch, trigger, *state);
+                    }
+                }
+                _ => {}
+            }
+        }
+        self.run.state.nodes[scope].kind = Kind::Scope(defers);
+        Ok(())
+    }
+
+    fn restore_priority(&mut self, id: NodeId, saved: Option<&StepState>) -> Loaded {
+        let (ranking, own) = match saved.map(|saved| saved.priority) {
+            None | Some(Priority::Inherited) => return Ok(()),
+            Some(Priority::Relative(own)) => (Ranking::Relative, finite(own)?),
+            Some(Priority::Absolute(own)) => (Ranking::Absolute, finite(own)?),
+        };
+        let above = self.run.state.standing(self.run.state.nodes[id].parent).0;
+        let node = &mut self.run.state.nodes[id];
+        (node.ranking, node.own_priority) = (ranking, own);
+        node.priority = node.priority_below(above);
+        Ok(())
+    }
+
+    fn start_monitors(&mut self, node: NodeId, step: &Step, monitors: Monitors, deadline: Option<u64>) {
+        for (role, test) in [(Role::SuccessTest, monitors.success_test), (Role::Context, monitors.context)] {
+            if test.is_some() {
+                self.run.state.add_watch(self.run.agent, node, role);
+            }
+        }
+        let at = self.run.state.at_step_of(node);
+        if let Some(deadline) = self.deadline(monitors.timeout, deadline, at, &step.span) {
+            self.run.set_timeout(node, Role::Timeout, deadline);
+        }
+    }
+
+    /// A timeout that the script has gained counts from now.
+    fn deadline(&mut self, timeout: Option<Expr>, saved: Option<u64>, at: At, span: &Span) -> Option<u64> {
+        let timeout = timeout?;
+        saved.or_else(|| {
+            self.run.at = at;
+            let ticks = self.run.purely(|run| run.count(timeout, "`timeout`", span)).ok()?;
+            Some(self.run.state.tick.saturating_add(ticks))
+        })
+    }
+
+    fn begin_goal(
+        &mut self,
+        thread: ThreadId,
+        name: NameId,
+        choices: Choices,
+        saved: &format::Goal,
+    ) -> Loaded<NodeId> {
+        let arguments = self.values(&saved.arguments)?;
+        let arguments = self.run.state.frame_of(0, arguments.into_iter());
+        let node = self.run.begin_goal(thread, name, choices, arguments);
+        let (failed, failures) = self.failures(choices, saved)?;
+        let is_rival = saved.held || saved.suspended || !self.run.conflicts_of(node).is_empty();
+        let state = &mut *self.run.state;
+        state.tracer.restore_goal(node, saved.causes);
+        state.nodes[node].frozen |= saved.suspended;
+        let goal = state.nodes[node].goal_mut();
+        (goal.serial, goal.failed, goal.failures) = (saved.serial, failed, failures);
+        (goal.has_chosen, goal.announced) = (saved.has_chosen, saved.announced);
+        (goal.held, goal.suspended) = (saved.held, saved.suspended);
+        if is_rival {
+            state.add_rival(node);
+        }
+        Ok(node)
+    }
+
+    fn failures(&mut self, choices: Choices, saved: &format::Goal) -> Loaded<(u32, Option<Box<Failures>>)> {
+        let (mut bits, mut counts) = (0, Vec::new());
+        for &(production, matched, times) in &saved.failures {
+            let Some(Declared::Production(id)) = self.symbols.declared(production)? else { continue };
+            let matched = self.value(matched)?;
+            let mut first = self.run.state.members.choices(choices).iter().take(u32::BITS as usize);
+            match first.position(|(choice, _)| *choice == id) {
+                Some(index) if self.program.productions[id].tries.is_none() && matched.is_nil() => {
+                    bits |= 1 << index
+                }
+                _ => counts.push(((id, matched), count(times)?)),
+            }
+        }
+        self.afford_keys(counts.iter().map(|((_, matched), _)| matched))?;
+        let matched = self.value(saved.matched)?;
+        let has_any = !counts.is_empty() || !matched.is_nil();
+        Ok((bits, has_any.then(|| Box::new(Failures { counts: counts.into_iter().collect(), matched }))))
+    }
+
+    /// Joins a goal to its record, whose annotations then follow the step as it is now.
+    fn restore_record(&mut self, node: NodeId, saved: &format::Goal) -> Loaded {
+        let mut known = Vec::new();
+        if let Some(index) = saved.record
+            && let Value::Goal(goal) = get(&self.goals, index)?.clone()
+            && !self.run.state.goals.records[goal.id].node.is_some()
+        {
+            let own = self.run.state.nodes[node].goal_mut();
+            own.record = goal.id;
+            let (choices, record) = (own.choices, &mut self.run.state.goals.records[goal.id]);
+            (record.node, record.choices) = (node, choices);
+            known = self.annotations(&self.save.goals[index as usize].annotations)?;
+        }
+        let declared = self.run.declared_on(node);
+        if declared.is_empty() && !self.run.state.nodes[node].goal().record.is_some() {
+            return Ok(());
+        }
+        self.budget.spend(declared.len().saturating_mul(known.len()))?;
+        known.retain(|(id, _)| declared.iter().any(|(own, expr)| own == id && matches!(expr, Expr::Code(_))));
+        let (record, at) = (self.run.record_of(node), self.run.state.at_step_of(node));
+        self.annotate(record, Some(self.run.state.nodes[node].step), &known, |this, (id, expr)| {
+            this.run.at = at;
+            this.run.purely(|run| run.evaluate(expr).or_else(|_| run.default_of(id))).unwrap_or_default()
+        })?;
+        for (index, (annotation, expr)) in declared.iter().enumerate() {
+            if self.program.annotations[*annotation].watched && matches!(expr, Expr::Code(_)) {
+                self.run.state.add_watch(self.run.agent, node, Role::Annotation(index as u32));
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes a stage's body the running production of the goal at its thread's top.
+    fn enter_production(&mut self, site: Site, goal: &format::Goal) -> Loaded {
+        let Declared::Production(id) = site.body.declared else { return Ok(()) };
+        let (production, locals) =
+            (&self.program.productions[id], self.frame(site.body, site.saved, FrameId::NONE)?);
+        let state = &mut *self.run.state;
+        let node = state.threads[site.thread].top;
+        let chosen =
+            state.members.choices(state.nodes[node].goal().choices).iter().position(|(own, _)| *own == id);
+        let own = state.nodes[node].goal_mut();
+        (own.chosen, own.locals) = (chosen.map(|index| index as u32), locals);
+        state.threads[site.thread].frame = locals;
+        self.run.watch_production(node, production);
+        let at = self.run.state.at_production_of(node);
+        if let Some(deadline) =
+            self.deadline(production.monitors.timeout, goal.deadline, at, &production.span)
+        {
+            self.run.set_timeout(node, Role::ProductionTimeout, deadline);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,346 @@
+//! Reading values and goal records. Whatever the script no longer has becomes `nil`.
+
+use super::{Loaded, Reader, brief, finite, get, require};
+use crate::arena::{EntityId, GoalId, NodeId};
+use crate::entities::Choices;
+use crate::forest::GoalRecord;
+use crate::limits::Limits;
+use crate::save::LoadError;
+use crate::save::catalogue::Declared;
+use crate::save::format::{self, ClassRef, DeclarationRef, NameRef, Shared};
+use crate::value::{Closure, Entity, Goal, List, Production, Record, Value};
+use hap_ir::{AnnotationId, ClassId, Id, RecordId, StepId};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+/// A library's state and a goal's arguments wrap values that are themselves within the limits.
+const WRAPPING_DEPTH: usize = 8;
+const WRAPPING_SIZE: usize = 16;
+
+/// What it costs to give a value a place that the save did not have for it.
+const SLOT_WORK: usize = 8;
+
+impl Reader<'_> {
+    pub(super) fn read_values(&mut self) -> Loaded {
+        for record in &self.save.goals {
+            let value = self.add_goal_record(record)?;
+            self.goals.push(value);
+        }
+        let (limits, defaults) = (*self.run.state.limits(), Limits::default());
+        for shared in &self.save.shared {
+            let value = self.shared_value(shared)?;
+            let measure = value.measure();
+            if measure.depth as usize > limits.value_depth.max(defaults.value_depth) + WRAPPING_DEPTH {
+                return Err(LoadError::TooLarge("value_depth"));
+            }
+            if measure.size as usize / WRAPPING_SIZE > limits.value_size.max(defaults.value_size) {
+                return Err(LoadError::TooLarge("value_size"));
+            }
+            self.shared.push(value);
+        }
+        let mut steps = FxHashMap::default();
+        for (index, saved) in self.save.goals.iter().enumerate() {
+            let Value::Goal(goal) = self.goals[index].clone() else { continue };
+            let annotations = self.annotations(&saved.annotations)?;
+            let ids: Vec<AnnotationId> = annotations.iter().map(|(id, _)| *id).collect();
+            let step = match steps.get(&ids) {
+                Some(step) => *step,
+                None => *steps.entry(ids.clone()).or_insert(self.step_declaring(&ids)?),
+            };
+            let [args, parent, production] =
+                [saved.args, saved.parent, saved.production].map(|it| self.value(it));
+            let record = &mut self.run.state.goals.records[goal.id];
+            (record.args, record.parent, record.production) = (args?, parent?, production?);
+            self.annotate(goal.id, step, &annotations, |_, _| Value::Nil)?;
+        }
+        Ok(())
+    }
+
+    /// Its values are filled in later, as they may refer to it.
+    fn add_goal_record(&mut self, saved: &format::GoalRecord) -> Loaded<Value> {
+        let Some(name) = self.symbols.name(saved.name)? else { return Ok(Value::Nil) };
+        let records = &mut self.run.state.goals.records;
+        let id = records.insert(GoalRecord {
+            reference: None,
+            node: NodeId::NONE,
+            step: None,
+            name,
+            choices: Choices::default(),
+            args: Value::Nil,
+            parent: Value::Nil,
+            annotations: Vec::new(),
+            priority: finite(saved.priority)?,
+            production: Value::Nil,
+            started: saved.started,
+            watched: false,
+        });
+        let goal = Arc::new(Goal { id, serial: saved.serial });
+        records[id].reference = Some(goal.clone());
+        Ok(Value::Goal(goal))
+    }
+
+    /// An ended goal needs its step only to name its annotations, so any step that has them will do.
+    fn step_declaring(&mut self, wanted: &[AnnotationId]) -> Loaded<Option<StepId>> {
+        if wanted.is_empty() {
+            return Ok(None);
+        }
+        self.budget.spend(self.program.steps.len().saturating_mul(wanted.len()))?;
+        let fits = self.program.steps.iter().filter_map(|(id, step)| {
+            let declared = &step.annotations.as_ref()?.declared;
+            let common = declared.iter().filter(|(annotation, _)| wanted.contains(annotation)).count();
+            (common > 0).then_some(((common == declared.len(), common), id))
+        });
+        Ok(fits.max().map(|(_, step)| step))
+    }
+
+    /// Makes a record follow a step's annotations. `missing` gives those that it has no value for.
+    pub(super) fn annotate(
+        &mut self,
+        record: GoalId,
+        step: Option<StepId>,
+        known: &[(AnnotationId, Value)],
+        mut missing: impl FnMut(&mut Self, (AnnotationId, hap_ir::Expr)) -> Value,
+    ) -> Loaded {
+        self.run.state.goals.records[record].step = step;
+        let declared = self.run.declared_of(&self.run.state.goals.records[record]);
+        self.budget.spend(declared.len().saturating_mul(known.len() + SLOT_WORK))?;
+        self.run.state.goals.records[record].annotations = vec![Value::Nil; declared.len()];
+        for (index, annotation) in declared.iter().enumerate() {
+            let value = match known.iter().find(|(id, _)| *id == annotation.0) {
+                Some((_, value)) => value.clone(),
+                None => missing(self, *annotation),
+            };
+            self.run.state.goals.records[record].annotations[index] = value;
+        }
+        Ok(())
+    }
+
+    /// The records that no live goal has claimed can be freed once nothing refers to them.
+    pub(super) fn end_other_records(&mut self) {
+        let goals = &mut self.run.state.goals;
+        for goal in &self.goals {
+            if let Value::Goal(goal) = goal
+                && !goals.records[goal.id].node.is_some()
+            {
+                goals.ended.push(goal.id);
+            }
+        }
+    }
+
+    pub(super) fn annotations(
+        &mut self,
+        saved: &[(NameRef, format::Value)],
+    ) -> Loaded<Vec<(AnnotationId, Value)>> {
+        let mut known = Vec::new();
+        for &(name, value) in saved {
+            if let Some(&id) = self.symbols.name(name)?.and_then(|name| self.symbols.annotations.get(&name)) {
+                known.push((id, self.value(value)?));
+            }
+        }
+        Ok(known)
+    }
+
+    /// The value of a field or a global, which may be waiting for its starting value.
+    pub(super) fn variable(&mut self, saved: format::Value) -> Loaded<Value> {
+        if let format::Value::Unset = saved { Ok(Value::Unset) } else { self.value(saved) }
+    }
+
+    pub(super) fn values(&mut self, saved: &[format::Value]) -> Loaded<Vec<Value>> {
+        saved.iter().map(|value| self.value(*value)).collect()
+    }
+
+    /// The saved values at these places, with `Unset` for a place that there was not.
+    pub(super) fn rearranged(
+        &mut self,
+        saved: &[format::Value],
+        places: &[Option<usize>],
+    ) -> Loaded<Vec<Value>> {
+        self.budget.spend(SLOT_WORK * places.len().saturating_sub(saved.len()))?;
+        let at = |place: &Option<usize>| saved.get((*place)?).copied();
+        places.iter().map(|place| at(place).map_or(Ok(Value::Unset), |value| self.value(value))).collect()
+    }
+
+    pub(super) fn value(&mut self, saved: format::Value) -> Loaded<Value> {
+        use format::Value as Saved;
+        let program = self.program;
+        Ok(match saved {
+            Saved::Nil | Saved::Unset => Value::Nil,
+            Saved::Bool(truth) => Value::Bool(truth),
+            Saved::Whole(number) => Value::Number(number.into()),
+            Saved::Number(number) => Value::Number(finite(number)?),
+            Saved::Shared(index) => get(&self.shared, index)?.clone(),
+            Saved::Goal(index) => match get(&self.goals, index)?.clone() {
+                Value::Nil => self.lost("goal", self.save.goals[index as usize].name),
+                goal => goal,
+            },
+            Saved::Entity(class, number) => match self.class(class)? {
+                Some(class) => Value::Entity(self.entity(class, number)?),
+                None => Value::Nil,
+            },
+            Saved::Trait(class) => {
+                require(
+                    !get(&self.save.symbols.classes, class)?.is_declared,
+                    "an entity is used as a trait",
+                )?;
+                self.class(class)?.map_or(Value::Nil, Value::Trait)
+            }
+            Saved::Function(function) => match self.symbols.declared(function)? {
+                Some(Declared::Function(id)) => Value::Function(id),
+                _ => self.lost_declaration(function),
+            },
+            Saved::Behaviour(name) => match self.symbols.name(name)? {
+                Some(name) => Value::Behaviour(name),
+                None => self.lost("goal or act", name),
+            },
+            Saved::Resource(name) => {
+                let found = self.symbols.name(name)?;
+                match program.resources.iter().position(|resource| Some(*resource) == found) {
+                    Some(index) => Value::Resource(index as u8),
+                    None => self.lost("resource", name),
+                }
+            }
+        })
+    }
+
+    fn class(&mut self, class: ClassRef) -> Loaded<Option<ClassId>> {
+        let found = *get(&self.symbols.classes, class)?;
+        if found.is_none() {
+            let class = &self.save.symbols.classes[class as usize];
+            self.lost(if class.is_declared { "entity" } else { "trait" }, class.name);
+        }
+        Ok(found)
+    }
+
+    fn entity(&self, class: ClassId, number: u32) -> Loaded<Entity> {
+        let declared = self.run.linked.classes[class].declared;
+        require(declared.is_some() == (number == 0), "an entity has the wrong number")?;
+        // A destroyed entity needs some place, but is never found in it.
+        let id = if declared.is_some() { declared } else { EntityId::from_index(0) };
+        Ok(self.created.get(&(class, number)).copied().unwrap_or(Entity { id, class, number }))
+    }
+
+    fn lost(&mut self, what: &str, name: NameRef) -> Value {
+        self.dropped(
+            None,
+            format!("the {what} `{}` is gone, so values that held it are `nil`", self.spelling(name)),
+        );
+        Value::Nil
+    }
+
+    fn lost_declaration(&mut self, declaration: DeclarationRef) -> Value {
+        let head = brief(&self.save.symbols.declarations[declaration as usize].outline.head);
+        self.dropped(None, format!("`{head}` is gone, so values that held it are `nil`"));
+        Value::Nil
+    }
+
+    fn shared_value(&mut self, saved: &Shared) -> Loaded<Value> {
+        Ok(match saved {
+            Shared::Text(text) => Value::text(text),
+            Shared::List(items) => Value::list(self.values(items)?),
+            Shared::Map(entries) => {
+                let read = |&(key, value)| Ok((self.value(key)?, self.value(value)?));
+                let entries: Vec<(Value, Value)> = entries.iter().map(read).collect::<Loaded<_>>()?;
+                self.afford_keys(entries.iter().map(|(key, _)| key))?;
+                Value::map(entries)
+            }
+            Shared::Record(kind, fields) => match *get(&self.symbols.records, *kind)? {
+                Some(id) => self.record(id, &self.save.symbols.records[*kind as usize].fields, fields)?,
+                None => self.lost("record", self.save.symbols.records[*kind as usize].name),
+            },
+            Shared::Native { library, name } => {
+                self.budget.spend(self.program.natives.len())?;
+                let mut natives = self.program.natives.iter();
+                let found = natives.find(|(_, native)| native.library == *library && native.name == *name);
+                found.map(|(id, _)| Value::Native(id)).unwrap_or_else(|| {
+                    let message = format!(
+                        "the script no longer uses `{}`, so values that held it are `nil`",
+                        brief(name)
+                    );
+                    self.dropped(None, message);
+                    Value::Nil
+                })
+            }
+            Shared::Closure { function, this, captures } => self.closure(*function, *this, captures)?,
+            Shared::Production(production, annotations) => match self.symbols.declared(*production)? {
+                Some(Declared::Production(id)) => {
+                    let (annotations, values) = self.annotations(annotations)?.into_iter().unzip();
+                    Value::Production(Arc::new(Production { id, annotations, values: List::new(values) }))
+                }
+                _ => self.lost_declaration(*production),
+            },
+        })
+    }
+
+    /// Pays for hashing these keys, and for comparing those whose hashes are equal.
+    pub(super) fn afford_keys<'v>(&mut self, keys: impl Iterator<Item = &'v Value>) -> Loaded {
+        let mut alike = FxHashMap::<u64, usize>::default();
+        for (key, size) in keys.map(|key| (key, key.measure().size as usize)).filter(|(_, size)| *size > 0) {
+            self.budget.spend(size)?;
+            let earlier = alike.entry(FxBuildHasher.hash_one(key)).or_default();
+            *earlier += 1;
+            self.budget.spend(size.saturating_mul(*earlier))?;
+        }
+        Ok(())
+    }
+
+    /// Fields are found by name. An added one takes its default, or else `nil`.
+    fn record(&mut self, kind: RecordId, names: &[NameRef], saved: &[format::Value]) -> Loaded<Value> {
+        let record = &self.program.records[kind];
+        require(names.len() == saved.len(), "a record does not fit its type")?;
+        let old = names.iter().map(|name| self.symbols.name(*name)).collect::<Loaded<Vec<_>>>()?;
+        if old.iter().copied().eq(record.fields.iter().copied().map(Some)) {
+            return Ok(Value::Record(Arc::new(Record { kind, fields: List::new(self.values(saved)?) })));
+        }
+        self.budget.spend(2 * old.len().saturating_mul(record.fields.len()))?;
+        for (name, _) in
+            names.iter().zip(&old).filter(|(_, old)| old.is_none_or(|old| !record.fields.contains(&old)))
+        {
+            let (owner, field) = (self.program.name(record.name), self.spelling(*name));
+            self.dropped(None, format!("the field `{field}` of `{owner}` is gone"));
+        }
+        let places: Vec<_> =
+            record.fields.iter().map(|field| old.iter().position(|old| *old == Some(*field))).collect();
+        let mut fields = self.rearranged(saved, &places)?;
+        let parameters = &self.program.functions[record.constructor].parameters;
+        fields
+            .iter_mut()
+            .zip(parameters)
+            .filter(|(_, it)| !it.has_default)
+            .for_each(|(field, _)| clear_unset(field));
+        let constructor = Value::Function(record.constructor);
+        if let Ok(built) = self.run.purely(|run| run.call_value(&constructor, Entity::NOBODY, &fields)) {
+            return Ok(built);
+        }
+        let owner = self.program.name(record.name);
+        self.dropped(
+            None,
+            format!("a default of `{owner}` cannot be worked out, so its new fields are `nil`"),
+        );
+        fields.iter_mut().for_each(clear_unset);
+        Ok(Value::Record(Arc::new(Record { kind, fields: List::new(fields) })))
+    }
+
+    fn closure(
+        &mut self,
+        function: DeclarationRef,
+        this: format::Value,
+        saved: &[format::Value],
+    ) -> Loaded<Value> {
+        let found =
+            self.symbols.declaration(function)?.filter(|found| found.slots.iter().all(Option::is_some));
+        let Some((Declared::Function(id), found)) = found.map(|found| (found.declared, found)) else {
+            return Ok(self.lost_declaration(function));
+        };
+        let this = if let Value::Entity(entity) = self.value(this)? { entity } else { Entity::NOBODY };
+        let mut captures = self.rearranged(saved, &found.slots)?;
+        captures.iter_mut().for_each(clear_unset);
+        Ok(Value::Closure(Arc::new(Closure { function: id, this, captures: List::new(captures) })))
+    }
+}
+
+pub(super) fn clear_unset(value: &mut Value) {
+    if value.is_nil() {
+        *value = Value::Nil;
+    }
+}

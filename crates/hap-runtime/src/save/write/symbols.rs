@@ -1,0 +1,144 @@
+//! Describing the parts of the program that a save refers to, each once.
+
+use crate::entities::Roster;
+use crate::save::catalogue::{Catalogue, Declared, FamilyKey};
+use crate::save::format::{self, ClassRef, DeclarationRef, NameRef, StatementRef};
+use crate::save::outline::Body;
+use hap_ir::{ActId, ClassId, ClassKind, NameId, Program, RecordId, StepId};
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use std::hash::Hash;
+
+type Numbered<T> = IndexSet<T, FxBuildHasher>;
+
+pub(super) struct Symbols<'p> {
+    program: &'p Program,
+    catalogue: Catalogue<'p>,
+    names: Numbered<NameId>,
+    classes: Numbered<ClassId>,
+    /// The classes that have a live entity.
+    peopled: FxHashSet<ClassId>,
+    records: Numbered<RecordId>,
+    acts: Numbered<ActId>,
+    declared: Numbered<Declared>,
+    outlines: Vec<format::Outline>,
+    statements: FxHashMap<StepId, StatementRef>,
+}
+
+fn number<T: Hash + Eq>(table: &mut Numbered<T>, item: T) -> u32 {
+    table.insert_full(item).0 as u32
+}
+
+impl<'p> Symbols<'p> {
+    pub fn new(program: &'p Program) -> Self {
+        Self {
+            program,
+            catalogue: Catalogue::new(program),
+            names: Numbered::default(),
+            classes: program.cast.iter().copied().collect(),
+            peopled: FxHashSet::default(),
+            records: Numbered::default(),
+            acts: Numbered::default(),
+            declared: Numbered::default(),
+            outlines: Vec::new(),
+            statements: FxHashMap::default(),
+        }
+    }
+
+    pub fn name(&mut self, name: NameId) -> NameRef {
+        number(&mut self.names, name)
+    }
+
+    pub fn class(&mut self, class: ClassId) -> ClassRef {
+        number(&mut self.classes, class)
+    }
+
+    pub fn class_of_live(&mut self, class: ClassId) -> ClassRef {
+        self.peopled.insert(class);
+        self.class(class)
+    }
+
+    pub fn record(&mut self, record: RecordId) -> u32 {
+        number(&mut self.records, record)
+    }
+
+    pub fn act(&mut self, act: ActId) -> u32 {
+        number(&mut self.acts, act)
+    }
+
+    pub fn declaration(&mut self, declared: Declared) -> DeclarationRef {
+        let (index, is_new) = self.declared.insert_full(declared);
+        if is_new {
+            let body = Body::new(self.program, declared);
+            self.statements.extend(body.lines.iter().map(|line| line.step).zip(0..));
+            self.outlines.push(body.outline(&self.catalogue));
+        }
+        index as u32
+    }
+
+    /// A step of a declaration that has been described.
+    pub fn statement(&self, step: StepId) -> StatementRef {
+        self.statements[&step]
+    }
+
+    pub fn finish(mut self, roster: &Roster) -> format::Symbols {
+        let program = self.program;
+        self.classes.extend(program.classes.iter().map(|(id, _)| id).filter(|id| roster.created(*id) > 0));
+        let classes =
+            std::mem::take(&mut self.classes).into_iter().map(|id| self.describe_class(id, roster)).collect();
+        let records = std::mem::take(&mut self.records).into_iter().map(|id| format::RecordType {
+            name: self.name(program.records[id].name),
+            fields: program.records[id].fields.iter().map(|field| self.name(*field)).collect(),
+        });
+        let records = records.collect();
+        let acts = std::mem::take(&mut self.acts).into_iter().map(|id| format::ActType {
+            name: self.name(program.acts[id].name),
+            locals: program.acts[id].locals.iter().map(|local| program.name(*local).into()).collect(),
+        });
+        let acts = acts.collect();
+        let (families, declarations) = self.describe_declarations();
+        let names = self.names.iter().map(|id| {
+            let owner = program.names[*id].owner.map(|file| &program.files[file]);
+            format::Name {
+                text: program.name(*id).into(),
+                owner: owner.map(|file| (file.built_in, file.key.clone())),
+            }
+        });
+        format::Symbols { names: names.collect(), classes, records, acts, families, declarations }
+    }
+
+    fn describe_class(&mut self, id: ClassId, roster: &Roster) -> format::Class {
+        let class = &self.program.classes[id];
+        let is_peopled = self.peopled.contains(&id);
+        let fields = class.fields.iter().filter(|_| is_peopled);
+        let roots = class.roots.iter().filter(|_| is_peopled && class.kind != ClassKind::Thing);
+        format::Class {
+            name: self.name(class.name),
+            is_declared: class.kind != ClassKind::Trait,
+            created: roster.created(id),
+            fields: fields.map(|field| self.name(field.name)).collect(),
+            roots: roots.map(|root| self.declaration(Declared::Root(*root))).collect(),
+        }
+    }
+
+    fn describe_declarations(&mut self) -> (Vec<format::Family>, Vec<format::Declaration>) {
+        let catalogue = &self.catalogue;
+        let keys: Numbered<FamilyKey> =
+            self.declared.iter().map(|declared| catalogue.key_of(*declared)).collect();
+        let (mut families, mut places) = (Vec::new(), FxHashMap::default());
+        for (key, family) in keys.into_iter().zip(0..) {
+            let members = catalogue.family(key);
+            places.extend(members.iter().zip(0..).map(|(declared, member)| (*declared, (family, member))));
+            families.push(format::Family {
+                sort: key.0,
+                name: key.1.map(|name| number(&mut self.names, name)),
+                members: members.iter().map(|declared| catalogue.member(*declared)).collect(),
+            });
+        }
+        let declarations = self.declared.iter().zip(self.outlines.drain(..)).map(|(declared, outline)| {
+            let (family, member) = places[declared];
+            format::Declaration { family, member, outline }
+        });
+        (families, declarations.collect())
+    }
+}

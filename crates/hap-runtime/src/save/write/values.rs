@@ -1,0 +1,118 @@
+//! Writing values. What is shared in the story is shared in the save, so a save is no larger than its story.
+
+use super::Writer;
+use crate::arena::GoalId;
+use crate::save::catalogue::Declared;
+use crate::save::format::{self, GoalRef, NameRef, Shared};
+use crate::value::Value;
+use hap_ir::AnnotationId;
+use std::sync::Arc;
+
+impl Writer<'_> {
+    pub(super) fn values(&mut self, values: &[Value]) -> Vec<format::Value> {
+        values.iter().map(|value| self.value(value)).collect()
+    }
+
+    pub(super) fn value(&mut self, value: &Value) -> format::Value {
+        use format::Value as Saved;
+        let program = self.program;
+        match value {
+            Value::Nil => Saved::Nil,
+            Value::Unset => Saved::Unset,
+            Value::Bool(truth) => Saved::Bool(*truth),
+            &Value::Number(number) if f64::from(number as i32).to_bits() == number.to_bits() => {
+                Saved::Whole(number as i32)
+            }
+            Value::Number(number) => Saved::Number(*number),
+            Value::Entity(entity) if !entity.id.is_some() => Saved::Nil,
+            Value::Entity(entity) => Saved::Entity(self.symbols.class(entity.class), entity.number),
+            Value::Trait(class) => Saved::Trait(self.symbols.class(*class)),
+            Value::Function(id) => Saved::Function(self.symbols.declaration(Declared::Function(*id))),
+            Value::Behaviour(name) => Saved::Behaviour(self.symbols.name(*name)),
+            Value::Resource(index) => {
+                Saved::Resource(self.symbols.name(program.resources[usize::from(*index)]))
+            }
+            Value::Goal(goal) if self.state.goal(goal).is_none() => Saved::Nil,
+            Value::Goal(goal) => Saved::Goal(self.goal_record(goal.id)),
+            Value::Native(id) => {
+                let native = program.natives[*id].clone();
+                self.add_shared(Shared::Native { library: native.library, name: native.name })
+            }
+            Value::Text(text) => self.once(value, text, |_| Shared::Text(text.to_string())),
+            Value::List(list) => self.once(value, list, |this| Shared::List(this.values(list))),
+            Value::Map(map) => self.once(value, map, |this| {
+                Shared::Map(map.iter().map(|(key, value)| (this.value(key), this.value(value))).collect())
+            }),
+            Value::Record(record) => self.once(value, record, |this| {
+                Shared::Record(this.symbols.record(record.kind), this.values(&record.fields))
+            }),
+            Value::Closure(closure) => self.once(value, closure, |this| Shared::Closure {
+                function: this.symbols.declaration(Declared::Function(closure.function)),
+                this: this.value(&Value::Entity(closure.this)),
+                captures: this.values(&closure.captures),
+            }),
+            Value::Production(production) => self.once(value, production, |this| {
+                let annotations =
+                    this.annotations(production.annotations.iter().copied(), &production.values);
+                Shared::Production(this.symbols.declaration(Declared::Production(production.id)), annotations)
+            }),
+        }
+    }
+
+    fn once<T>(
+        &mut self,
+        value: &Value,
+        held: &Arc<T>,
+        write: impl FnOnce(&mut Self) -> Shared,
+    ) -> format::Value {
+        let address = (Arc::strong_count(held) > 1).then(|| Arc::as_ptr(held).addr());
+        if let Some((saved, _)) = address.and_then(|address| self.written.get(&address)) {
+            return *saved;
+        }
+        let shared = write(self);
+        let saved = self.add_shared(shared);
+        self.written.extend(address.map(|address| (address, (saved, value.clone()))));
+        saved
+    }
+
+    fn add_shared(&mut self, shared: Shared) -> format::Value {
+        self.shared.push(shared);
+        format::Value::Shared(self.shared.len() as u32 - 1)
+    }
+
+    fn annotations(
+        &mut self,
+        ids: impl Iterator<Item = AnnotationId>,
+        values: &[Value],
+    ) -> Vec<(NameRef, format::Value)> {
+        let names = ids.map(|id| self.program.annotations[id].name);
+        names.zip(values).map(|(name, value)| (self.symbols.name(name), self.value(value))).collect()
+    }
+
+    /// Numbers a record, which is written later since records can lead round in a circle.
+    pub(super) fn goal_record(&mut self, id: GoalId) -> GoalRef {
+        self.goals.insert_full(id).0 as GoalRef
+    }
+
+    pub(super) fn goal_records(&mut self) -> Vec<format::GoalRecord> {
+        let (program, state) = (self.program, self.state);
+        let mut records = Vec::new();
+        while let Some(id) = self.goals.get_index(records.len()) {
+            let record = &state.goals.records[*id];
+            let annotations = record.step.and_then(|step| program.steps[step].annotations.as_deref());
+            let declared =
+                annotations.iter().flat_map(|annotations| &annotations.declared).map(|(id, _)| *id);
+            records.push(format::GoalRecord {
+                serial: record.reference.as_ref().map_or(0, |goal| goal.serial),
+                name: self.symbols.name(record.name),
+                args: self.value(&record.args),
+                parent: self.value(&record.parent),
+                annotations: self.annotations(declared, &record.annotations),
+                priority: state.nodes.get(record.node).map_or(record.priority, |node| node.priority),
+                production: self.value(&record.production),
+                started: record.started,
+            });
+        }
+        records
+    }
+}
