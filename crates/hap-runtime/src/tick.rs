@@ -1,6 +1,7 @@
 //! A tick, and the turns in it.
 
 use crate::arena::{EntityId, ThreadId};
+use crate::entities::Rare;
 use crate::error::Fault;
 use crate::natives::Context;
 use crate::state::{At, Run};
@@ -71,14 +72,18 @@ impl Run<'_> {
         let agenda = &mut self.state.agenda;
         (agenda.agent, agenda.last, agenda.start_place) = (agent, ThreadId::NONE, 0);
         let data = &self.state.entities[agent];
-        agenda.unsettled = data.dirty.is_some() || data.rare.is_some();
+        let is_stirred = |rare: &Rare| rare.rivals_changed || rare.has_business();
+        agenda.unsettled = data.dirty.is_some()
+            || data.rare.as_deref().is_some_and(is_stirred)
+            || self.state.options.evaluate_everything;
         if data.rare.is_some() || data.libraries_due != 0 {
             self.begin_rarer_turn(agent);
         }
-        self.end_due();
+        self.start_with_due();
         true
     }
 
+    #[inline(never)]
     fn begin_rarer_turn(&mut self, agent: EntityId) {
         self.state.agenda.start_place = self.state.delivered(agent);
         self.state.trim_history(agent);
@@ -110,7 +115,9 @@ impl Run<'_> {
     #[inline]
     fn think(&mut self, pause_below: u64) -> bool {
         loop {
-            self.settle();
+            if self.state.agenda.unsettled {
+                self.settle();
+            }
             if self.is_turn_over() {
                 return !self.has_ended();
             }

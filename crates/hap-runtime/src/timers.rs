@@ -3,6 +3,7 @@
 use crate::arena::{ThreadId, WatchId};
 use crate::forest::Doing;
 use crate::state::State;
+use crate::value::Value;
 use crate::watches::Role;
 use std::collections::BTreeMap;
 
@@ -23,6 +24,7 @@ pub(crate) enum Timer {
 
 impl State {
     /// Puts a thread to sleep until the start of its agent's turn in a later tick.
+    #[inline(always)]
     pub fn sleep_until(&mut self, id: ThreadId, doing: Doing, tick: u64) {
         let thread = &mut self.threads[id];
         thread.doing = doing;
@@ -41,7 +43,7 @@ impl State {
     }
 
     /// Hands a thread to its agent, to be dealt with when that agent next settles.
-    #[inline]
+    #[inline(always)]
     pub fn make_due(&mut self, id: ThreadId) {
         let thread = &mut self.threads[id];
         let agent = thread.agent;
@@ -56,7 +58,12 @@ impl State {
         for timer in ringing {
             match timer {
                 _ if !self.is_wanted(timer, self.tick) => {}
-                Timer::Thread(thread) => self.make_due(thread),
+                Timer::Thread(thread) => {
+                    self.make_due(thread);
+                    // Here the reads of many agents overlap; in their turns each would wait for memory alone.
+                    let fields = &self.entities[self.threads[thread].agent].fields;
+                    std::hint::black_box(fields.last().map(Value::is_nil));
+                }
                 Timer::Timeout(watch) => self.mark_dirty(watch),
             }
         }

@@ -258,7 +258,7 @@ impl State {
             .is_some_and(|all| all.iter().any(|(watch, epoch)| self.watches[*watch].epoch == *epoch))
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn notify_field(&mut self, entity: EntityId, slot: usize) {
         let data = &self.entities[entity];
         let bit = field_bit(slot);
@@ -318,8 +318,13 @@ impl Run<'_> {
         if entity == self.tracking.own && slot < OWN_FIELD_BITS {
             self.tracking.own_fields |= field_bit(slot);
         } else {
-            self.state.entities[entity].keyed_watched |= field_bit(slot);
-            self.state.subscribe(self.tracking.watch, Key::field(entity, slot));
+            self.note_keyed_field_read(entity, slot);
         }
+    }
+
+    #[inline(never)]
+    fn note_keyed_field_read(&mut self, entity: EntityId, slot: usize) {
+        self.state.entities[entity].keyed_watched |= field_bit(slot);
+        self.state.subscribe(self.tracking.watch, Key::field(entity, slot));
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 /// The answers so far. Working them all out beforehand would cost classes times names.
 #[derive(Clone, Default)]
 pub(crate) struct Members {
-    found: FxHashMap<(ClassId, NameId, Option<LayerId>), Found>,
+    found: FxHashMap<(u64, u32), Found>,
     /// Productions, each with the position of its layer in the class.
     choices: Vec<(ProductionId, u32)>,
 }
@@ -41,11 +41,12 @@ impl Run<'_> {
     /// What a name means in a class, or in those of its layers that are `beyond` one.
     #[inline]
     pub fn find_member(&mut self, class: ClassId, name: NameId, beyond: Option<LayerId>) -> Found {
-        match self.state.members.found.get(&(class, name, beyond)) {
+        let key = (u64::from(class.0) << 32 | u64::from(name.0), beyond.map_or(u32::MAX, |layer| layer.0));
+        match self.state.members.found.get(&key) {
             Some(found) => *found,
             None => {
                 let found = self.search_layers(class, name, beyond);
-                self.state.members.found.insert((class, name, beyond), found);
+                self.state.members.found.insert(key, found);
                 found
             }
         }

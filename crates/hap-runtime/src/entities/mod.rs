@@ -79,10 +79,14 @@ impl EntityData {
     /// Whether its next turn is needed for more than its watches and libraries.
     #[inline]
     pub fn has_business(&self) -> bool {
-        self.due.is_some()
-            || self.rare.as_ref().is_some_and(|rare| {
-                rare.interrupted || !rare.requests.is_empty() || rare.mailbox.has_unread()
-            })
+        self.due.is_some() || self.rare.as_deref().is_some_and(Rare::has_business)
+    }
+}
+
+impl Rare {
+    #[inline]
+    pub fn has_business(&self) -> bool {
+        self.interrupted || !self.requests.is_empty() || self.mailbox.has_unread()
     }
 }
 

@@ -17,33 +17,30 @@ pub(crate) struct Caller {
 }
 
 /// A function that is about to be entered.
-pub(super) struct Entry<'s> {
+struct Entry<'s> {
     function: FunctionId,
-    pub this: Entity,
-    /// How many arguments there are, and the names of the last; absent if they are known to fit.
-    written: Option<(usize, &'s [NameId])>,
+    this: Entity,
+    /// How many arguments there are, and the names of the last.
+    count: usize,
+    named: &'s [NameId],
     closure: Option<Arc<Closure>>,
-}
-
-impl Entry<'_> {
-    #[inline(always)]
-    pub fn exact(function: FunctionId, this: Entity) -> Self {
-        Self { function, this, written: None, closure: None }
-    }
 }
 
 /// Bounds the memory of deep calls to functions with very many locals.
 const REGISTERS_PER_CALL: usize = 64;
 
-impl<'a> Run<'a> {
-    /// Gives the function to enter, unless it was a native and its result is already in place.
-    #[inline]
-    pub(super) fn resolve_call(
+impl Run<'_> {
+    /// Makes a call whose function or arguments must be looked at first. Gives where to go on, unless it was a
+    /// native and its result is already in place.
+    #[inline(never)]
+    pub(super) fn call_indirectly(
         &mut self,
         op: &Op,
-        registers: &mut [Value],
+        stack: &mut Vec<Value>,
+        base: usize,
         this: Entity,
-    ) -> Outcome<Option<Entry<'a>>> {
+    ) -> Outcome<Option<Caller>> {
+        let registers = &mut stack[base..];
         let (first, callee, this, shape) = match *op {
             Op::CallShaped { first, function, shape } => (first, Value::Function(function), this, shape),
             Op::CallOwn { first, name, shape } => {
@@ -67,7 +64,9 @@ impl<'a> Run<'a> {
             registers[first] = self.call_native_value(native, this, &registers[first..][..count], named)?;
             return Ok(None);
         }
-        self.entry_of(callee, this, count, named).map(Some)
+        let entry = self.entry_of(callee, this, count, named)?;
+        let pc = self.enter(stack, base + first, &entry)?;
+        Ok(Some(Caller { pc, base: (base + first) as u32, this: entry.this }))
     }
 
     pub fn call_shaped(
@@ -85,10 +84,7 @@ impl<'a> Run<'a> {
             if registers.len() < arguments.len() {
                 registers.resize(arguments.len(), Value::Nil);
             }
-            registers
-                .iter_mut()
-                .zip(arguments)
-                .for_each(|(register, argument)| register.set(argument.copy()));
+            registers.iter_mut().zip(arguments).for_each(|(register, argument)| register.copy_from(argument));
             run.enter(registers, 0, &entry)?;
             run.interpret(registers, run.program.functions[entry.function].code, entry.this)
         })
@@ -102,12 +98,11 @@ impl<'a> Run<'a> {
         count: usize,
         named: &'s [NameId],
     ) -> Outcome<Entry<'s>> {
-        let written = Some((count, named));
         match callee {
-            Value::Function(function) => Ok(Entry { function, this, written, closure: None }),
+            Value::Function(function) => Ok(Entry { function, this, count, named, closure: None }),
             Value::Closure(closure) => {
                 let this = if closure.this.id.is_some() { closure.this } else { this };
-                Ok(Entry { function: closure.function, this, written, closure: Some(closure) })
+                Ok(Entry { function: closure.function, this, count, named, closure: Some(closure) })
             }
             Value::Behaviour(name) => Err(takes_time(self.program.name(name))),
             other => Err(other.is_not("what is called", "a function")),
@@ -116,25 +111,34 @@ impl<'a> Run<'a> {
 
     /// Readies the registers from `base` on for a function, and gives its first op.
     #[inline(always)]
-    pub(super) fn enter(&mut self, stack: &mut Vec<Value>, base: usize, entry: &Entry) -> Outcome<usize> {
+    fn enter(&mut self, stack: &mut Vec<Value>, base: usize, entry: &Entry) -> Outcome<u32> {
         let function = &self.program.functions[entry.function];
-        let code = &self.program.codes[function.code];
+        let (start, size) = self.linked.entries[entry.function];
+        self.make_room_for_call(stack, base + size as usize)?;
+        if entry.count != function.parameters.len() || !entry.named.is_empty() {
+            arrange(
+                self.program,
+                function.name,
+                &function.parameters,
+                &mut stack[base..],
+                entry.count,
+                entry.named,
+            )?;
+        }
+        if let Some(closure) = &entry.closure {
+            let places = stack[base + function.parameters.len()..].iter_mut();
+            places.zip(closure.captures.iter()).for_each(|(place, capture)| place.copy_from(capture));
+        }
+        Ok(start)
+    }
+
+    #[inline(always)]
+    pub(super) fn make_room_for_call(&mut self, stack: &mut Vec<Value>, needed: usize) -> Outcome<()> {
         self.spend(1)?;
-        // A function with no registers still leaves its result in the first.
-        let needed = base + usize::from(code.registers) + 1;
         if needed > stack.len() || self.state.callers.len() >= self.state.limits().call_depth {
             self.grow_stack(stack, needed)?;
         }
-        if let Some((count, named)) = entry.written {
-            if count != function.parameters.len() || !named.is_empty() {
-                arrange(self.program, function.name, &function.parameters, &mut stack[base..], count, named)?;
-            }
-            if let Some(closure) = &entry.closure {
-                let places = stack[base + function.parameters.len()..].iter_mut();
-                places.zip(closure.captures.iter()).for_each(|(place, capture)| place.set(capture.copy()));
-            }
-        }
-        Ok(code.start as usize)
+        Ok(())
     }
 
     #[cold]
@@ -195,7 +199,7 @@ impl<'a> Run<'a> {
         Ok(Value::Closure(Arc::new(Closure { function, this, captures: List::default() })))
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn call_native(&mut self, id: NativeId, this: Entity, arguments: &[Value]) -> Outcome<Value> {
         let native = &self.linked.natives[id];
         if self.pure && !native.signature.pure {
@@ -206,6 +210,9 @@ impl<'a> Run<'a> {
         let wanted = native.signature.parameters.len();
         if arguments.len() >= wanted {
             return (native.function)(&mut context, arguments);
+        }
+        if let ([only], 2) = (arguments, wanted) {
+            return (native.function)(&mut context, &[only.copy(), Value::Nil]);
         }
         let mut padded = Vec::with_capacity(wanted);
         padded.extend_from_slice(arguments);
@@ -250,7 +257,7 @@ pub(crate) fn arrange(
         return Err(mismatch(format!("is given too many arguments: {count}")));
     }
     let in_order = count - named.len();
-    let by_name: Vec<Value> = values[in_order..count].iter_mut().map(std::mem::take).collect();
+    let by_name: Vec<Value> = values[in_order..count].iter_mut().map(Value::take).collect();
     values[in_order..parameters.len()].iter_mut().for_each(|value| value.set(Value::Unset));
     for (name, value) in named.iter().zip(by_name) {
         match parameters.iter().position(|parameter| parameter.name == *name) {

@@ -4,7 +4,7 @@ mod assign;
 mod calls;
 mod interpreter;
 mod operators;
-mod rarer;
+mod ops;
 mod variables;
 
 pub(crate) use calls::Caller;

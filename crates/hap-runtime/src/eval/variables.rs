@@ -1,7 +1,7 @@
 //! Reading and writing locals, globals and fields. Every read can be watched, and every write tells its readers.
 
 use super::calls::arrange;
-use crate::arena::FrameId;
+use crate::arena::{EntityId, FrameId};
 use crate::error::{Fault, Outcome};
 use crate::state::{Run, State};
 use crate::value::{Entity, Value};
@@ -138,6 +138,28 @@ impl Run<'_> {
             Value::Goal(_) | Value::Production(_) => self.reflected_field(of, name),
             _ => Err(self.has_no_fields(of, name)),
         }
+    }
+
+    /// An entity's field, unless reading it is an error or has more to do.
+    #[inline(always)]
+    pub(super) fn plain_field(&mut self, entity: Entity, name: NameId) -> Option<&Value> {
+        let slot = self.linked.classes.get(entity.class)?.slots.get(name)?;
+        self.state.entities.get(entity.id).filter(|data| data.entity == entity)?;
+        self.note_field_read(entity.id, slot);
+        self.state.entities[entity.id].fields.get(slot).filter(|value| !matches!(value, Value::Unset))
+    }
+
+    /// Adds to a number in a field, if nothing is wrong with that.
+    #[inline(always)]
+    pub fn count_in_field(&mut self, entity: EntityId, name: NameId, by: f64) -> Option<()> {
+        let data = &mut self.state.entities[entity];
+        let slot = self.linked.classes[data.entity.class].slots.get(name)?;
+        let Value::Number(number) = data.fields.get_mut(slot)? else { return None };
+        *number = Some(*number + by).filter(|sum| sum.is_finite())?;
+        if (data.own_watched | data.keyed_watched) & field_bit(slot) != 0 {
+            self.state.notify_field(entity, slot);
+        }
+        Some(())
     }
 
     #[inline(always)]

@@ -8,39 +8,36 @@ use crate::host::ActTicket;
 use crate::link::Reflected;
 use crate::state::{At, Run, State};
 use crate::trace::{End, What};
-use crate::value::Value;
-use hap_ir::{Act, ActId, CodeId, Exit, Expr};
 
-const BODY: u64 = 1;
+use hap_ir::{Act, ActId, CodeId, Exit};
 
 impl Run<'_> {
     #[inline]
     pub(super) fn start_act(&mut self, id: ThreadId, act: ActId, frame: FrameId) -> Signal {
         let thread = &mut self.state.threads[id];
-        (thread.act, thread.act_frame, thread.uses) = (act, frame, BODY);
-        let act = &self.program.acts[act];
-        if let Some(uses) = act.uses {
-            let Some(uses) = self.attempt(self.state.at_act(id), |run| run.resources(uses, act)) else {
-                self.forget_act(id);
-                return Signal::Step(false);
-            };
-            self.state.threads[id].uses = uses;
-        }
+        (thread.act, thread.act_frame) = (act, frame);
+        let planned = self.linked.act_plans[act].uses;
+        let Some(uses) = planned.or_else(|| self.attempt(self.state.at_act(id), |run| run.resources(act)))
+        else {
+            self.forget_act(id);
+            return Signal::Step(false);
+        };
+        self.state.threads[id].uses = uses;
         self.claim(id)
     }
 
-    pub fn resources(&mut self, uses: Expr, act: &Act) -> Outcome<u64> {
-        let list = self.evaluate(uses)?;
-        let bits = list.as_list("`uses`").and_then(|list| {
-            list.iter().try_fold(0, |bits, item| match item {
-                Value::Resource(index) => Ok(bits | 1 << index),
-                _ => Err(item.is_not("each item of `uses`", "a resource")),
-            })
-        });
-        bits.map_err(|fault| fault.at(self.span_of(uses, &act.span)))
+    /// The resources that an act uses, with its frame as the current one.
+    pub fn resources(&mut self, id: ActId) -> Outcome<u64> {
+        let act = &self.program.acts[id];
+        match (self.linked.act_plans[id].uses, act.uses) {
+            (None, Some(uses)) => {
+                self.evaluate(uses)?.as_resources().map_err(|fault| fault.at(self.span_of(uses, &act.span)))
+            }
+            (planned, _) => Ok(planned.unwrap_or_default()),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn claim(&mut self, id: ThreadId) -> Signal {
         if self.state.entities[self.agent].holders.is_some() && !self.make_room(id) {
             return Signal::Stop;
@@ -52,6 +49,7 @@ impl Run<'_> {
     }
 
     /// Displaces the acts that are in the way, or else makes this one wait.
+    #[inline(never)]
     fn make_room(&mut self, id: ThreadId) -> bool {
         if let Some(holder) = self.state.blocker_of(id) {
             self.trace(id, self.step_span(id), |run| What::ActBlocked {
@@ -142,11 +140,21 @@ impl Run<'_> {
         self.state.agenda.performing = false;
     }
 
-    #[inline]
+    #[inline(always)]
     fn perform(&mut self, id: ThreadId) {
+        self.state.threads[id].place = self.state.delivered(self.agent);
+        match self.linked.act_plans[self.state.threads[id].act].idle_ticks {
+            Some(ticks) if !self.state.tracer.on => {
+                self.state.sleep_until(id, Doing::Performing, self.state.tick.saturating_add(ticks));
+            }
+            _ => self.perform_in_full(id),
+        }
+    }
+
+    #[inline(never)]
+    fn perform_in_full(&mut self, id: ThreadId) {
         let act = &self.program.acts[self.state.threads[id].act];
         let (at, tick) = (self.state.at_act(id), self.state.tick);
-        self.state.threads[id].place = self.state.delivered(self.agent);
         let duration = act
             .duration
             .map_or(Some(1), |ticks| self.attempt(at, |run| run.count(ticks, "`duration`", &act.span)));
@@ -190,6 +198,7 @@ impl Run<'_> {
     }
 
     /// Runs an act's body or one of its handlers. False if it failed.
+    #[inline(never)]
     fn run_in_act(&mut self, id: ThreadId, code: CodeId) -> bool {
         let outer = self.state.tracer.enter_act(id);
         let ran = self.attempt(self.state.at_act(id), |run| run.run_code(code)).is_some();
@@ -198,7 +207,7 @@ impl Run<'_> {
     }
 
     /// Ends an act whose time is up.
-    #[inline]
+    #[inline(always)]
     pub(super) fn end_act(&mut self, id: ThreadId, doing: Doing) -> Signal {
         let succeeded = matches!(doing, Doing::Performing | Doing::HostSucceeded);
         self.state.release(id);
@@ -207,7 +216,7 @@ impl Run<'_> {
         Signal::Step(succeeded)
     }
 
-    #[inline]
+    #[inline(always)]
     fn tell_act_ended(&mut self, id: ThreadId, end: End) {
         if self.state.tracer.on {
             self.trace_act_end(id, end);
@@ -253,7 +262,7 @@ impl State {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn release(&mut self, id: ThreadId) {
         let Thread { agent, uses, next_holder, .. } = self.threads[id];
         if uses == 0 {
@@ -288,9 +297,15 @@ impl State {
     }
 
     /// Readies the waiting acts that could now claim. Each is tested again when its turn to run comes.
-    #[inline]
+    #[inline(always)]
     pub fn wake_blocked(&mut self, agent: EntityId) {
-        let count = self.entities[agent].rare.as_ref().map_or(0, |rare| rare.blocked.len());
+        if let Some(count @ 1..) = self.entities[agent].rare.as_ref().map(|rare| rare.blocked.len()) {
+            self.wake_some_blocked(agent, count);
+        }
+    }
+
+    #[inline(never)]
+    fn wake_some_blocked(&mut self, agent: EntityId, count: usize) {
         let mut woken = Vec::new();
         for index in (0..count).rev() {
             let id = self.entities[agent].rare().blocked[index];
@@ -299,9 +314,8 @@ impl State {
                 woken.push(id);
             }
         }
-        if woken.len() > 1 {
-            woken.sort_by(|a, b| self.forest_order(*a, *b));
-        }
-        woken.into_iter().for_each(|id| self.make_ready(id, Doing::Claiming));
+        let was_batching = self.start_batch();
+        woken.into_iter().rev().for_each(|id| self.make_ready(id, Doing::Claiming));
+        self.end_batch(was_batching);
     }
 }

@@ -22,6 +22,8 @@ pub(crate) struct Agenda {
 
     /// Threads that can run, the next first. `last` is kept out of it, as it nearly always runs again.
     pub ready: VecDeque<ThreadId>,
+    /// Many threads are being queued, and `ready` is sorted only when they all are.
+    batching: bool,
     /// The thread that ran this turn's last step.
     pub last: ThreadId,
     /// In the order claimed. One that has lost its claim stays, but no longer has this index.
@@ -41,7 +43,7 @@ pub(crate) struct Agenda {
 
 impl State {
     /// Gives a thread its next step.
-    #[inline]
+    #[inline(always)]
     pub fn make_ready(&mut self, id: ThreadId, doing: Doing) {
         self.threads[id].doing = doing;
         if id != self.agenda.last {
@@ -50,6 +52,7 @@ impl State {
     }
 
     /// Queues a thread, if it can run and belongs to the agent whose turn it is.
+    #[inline(never)]
     pub fn enqueue(&mut self, id: ThreadId) {
         let Thread { doing, top, is_queued, agent, .. } = self.threads[id];
         if !doing.can_run() || is_queued || self.standing(top).1 || agent != self.agenda.agent {
@@ -57,7 +60,7 @@ impl State {
         }
         self.threads[id].is_queued = true;
         match self.agenda.ready.back() {
-            Some(back) if self.run_order(id, *back).is_lt() => {
+            Some(back) if !self.agenda.batching && self.run_order(id, *back).is_lt() => {
                 let at = self.agenda.ready.partition_point(|other| self.run_order(*other, id).is_lt());
                 self.agenda.ready.insert(at, id);
             }
@@ -69,14 +72,46 @@ impl State {
     #[inline]
     pub fn dequeue(&mut self, id: ThreadId) {
         if std::mem::take(&mut self.threads[id].is_queued) {
-            let at = self.agenda.ready.partition_point(|other| self.run_order(*other, id).is_lt());
+            let at = match self.agenda.batching {
+                true => self.agenda.ready.iter().rposition(|other| *other == id).unwrap_or(usize::MAX),
+                false => self.agenda.ready.partition_point(|other| self.run_order(*other, id).is_lt()),
+            };
             let removed = self.agenda.ready.remove(at);
             debug_assert_eq!(removed, Some(id));
         }
     }
 
-    #[inline]
+    /// Gives what [`end_batch`](Self::end_batch) needs.
+    pub fn start_batch(&mut self) -> bool {
+        std::mem::replace(&mut self.agenda.batching, true)
+    }
+
+    pub fn end_batch(&mut self, was_batching: bool) {
+        self.agenda.batching = was_batching;
+        if !was_batching {
+            self.sort_ready();
+        }
+    }
+
+    fn sort_ready(&mut self) {
+        let mut ready = std::mem::take(&mut self.agenda.ready);
+        if ready.len() > 1 {
+            ready.make_contiguous().sort_by(|a, b| self.run_order(*a, *b));
+        }
+        self.agenda.ready = ready;
+    }
+
+    #[inline(always)]
     pub fn next_to_run(&mut self) -> Option<ThreadId> {
+        // With no other thread ready and no way to be suspended, there is no need to look at any node.
+        if self.agenda.ready.is_empty() && self.entities[self.agenda.agent].rare.is_none() {
+            let last = self.agenda.last;
+            return self.threads.get(last).filter(|thread| thread.doing.can_run()).map(|_| last);
+        }
+        self.best_ready()
+    }
+
+    fn best_ready(&mut self) -> Option<ThreadId> {
         let last = self.agenda.last;
         if let Some(thread) = self.threads.get(last).filter(|thread| thread.doing.can_run()) {
             let (priority, frozen) = self.standing(thread.top);
@@ -139,9 +174,7 @@ impl State {
             self.notify(Key::forest(agent));
         }
         if self.threads[id].had_demons {
-            let mut ready = std::mem::take(&mut self.agenda.ready);
-            ready.make_contiguous().sort_by(|a, b| self.run_order(*a, *b));
-            self.agenda.ready = ready;
+            self.sort_ready();
             self.agenda.monitors_sorted = false;
         }
     }

@@ -102,11 +102,9 @@ impl Run<'_> {
     #[inline]
     pub(super) fn is_heard(&self, event: Reflected, node: NodeId, more: u32) -> bool {
         let interest = self.linked.classes[self.me().class].interest[event as usize];
-        interest != 0 && (interest == u32::MAX || interest & (more | self.annotation_bits_of(node)) != 0)
-    }
-
-    fn annotation_bits_of(&self, node: NodeId) -> u32 {
-        if node.is_some() { annotation_bits(self.declared_on(node)) } else { 0 }
+        let own = self.state.nodes.get(node).map_or(0, |node| self.linked.plans[node.step].annotated);
+        // Only an interest in every goal has the top bit.
+        interest & (own | more | 1 << 31) != 0
     }
 
     #[inline]

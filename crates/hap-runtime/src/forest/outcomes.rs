@@ -3,6 +3,7 @@
 use super::steps::is_effect_only;
 use super::{Doing, Kind, Thread};
 use crate::arena::{EntityId, NodeId, ThreadId};
+use crate::link::Plan;
 use crate::state::Run;
 use crate::trace::{End, What};
 use crate::value::Value;
@@ -25,8 +26,24 @@ pub(crate) enum Signal {
 }
 
 impl Run<'_> {
-    #[inline]
-    pub fn carry_up(&mut self, mut thread: ThreadId, mut signal: Signal) {
+    #[inline(always)]
+    pub fn carry_up(&mut self, thread: ThreadId, signal: Signal) {
+        if !matches!(signal, Signal::Stop) {
+            self.carry_further(thread, signal);
+        }
+    }
+
+    /// Takes a thread on from a step that has succeeded, if its plan says where to.
+    #[inline(always)]
+    pub(super) fn move_on(&mut self, thread: ThreadId, plan: &Plan) -> bool {
+        let Some((next, doing)) = plan.then else { return false };
+        self.state.threads[thread].step = next;
+        self.state.make_ready(thread, doing);
+        true
+    }
+
+    #[inline(never)]
+    fn carry_further(&mut self, mut thread: ThreadId, mut signal: Signal) {
         self.state.tracer.blame(0);
         while !self.has_ended() {
             signal = match signal {
@@ -42,6 +59,10 @@ impl Run<'_> {
     #[inline]
     fn end_step(&mut self, thread: &mut ThreadId, mut succeeded: bool) -> Signal {
         let id = self.state.threads[*thread].step;
+        if succeeded && self.move_on(*thread, &self.linked.plans[id]) {
+            self.returned.set(Value::Nil);
+            return Signal::Stop;
+        }
         let step = &self.program.steps[id];
         self.state.threads[*thread].doing = Doing::Nothing;
         if let Some(annotations) = &step.annotations {
@@ -66,7 +87,7 @@ impl Run<'_> {
                 _ => self.returned.set(Value::Nil),
             }
         }
-        match self.linked.next_step[id] {
+        match self.linked.plans[id].next {
             Some(next) if succeeded => {
                 self.arrive(*thread, next);
                 Signal::Stop

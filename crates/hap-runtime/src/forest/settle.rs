@@ -18,22 +18,40 @@ impl Run<'_> {
     }
 
     /// Ends the acts and waits that are due, and starts new roots.
-    #[inline]
-    pub fn end_due(&mut self) {
+    #[inline(always)]
+    pub fn start_with_due(&mut self) {
+        let first = self.state.entities[self.agent].due;
+        if !self.state.threads.get(first).is_some_and(|thread| !thread.next_due.is_some()) {
+            return self.end_due();
+        }
+        // A thread that is due alone will most likely run next, so it is kept out of the queue unless it has rivals.
+        self.state.entities[self.agent].due = ThreadId::NONE;
+        self.state.agenda.last = first;
+        self.end_due_thread(first);
+        if self.state.agenda.unsettled || !self.state.agenda.ready.is_empty() {
+            let last = take(&mut self.state.agenda.last);
+            if last.is_some() {
+                self.state.enqueue(last);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn end_due(&mut self) {
         let first = take(&mut self.state.entities[self.agent].due);
         if !first.is_some() {
             return;
         }
-        if !self.state.threads[first].next_due.is_some() {
-            return self.end_due_thread(first);
-        }
         let next = |id: &ThreadId| Some(self.state.threads[*id].next_due).filter(|next| next.is_some());
         let mut due: Vec<ThreadId> = std::iter::successors(Some(first), next).collect();
         due.sort_by(|a, b| self.state.forest_order(*a, *b));
+        // A few threads are quicker to put in their places than a long queue is to sort.
+        let was_batching = (due.len() > self.state.agenda.ready.len() + 8).then(|| self.state.start_batch());
         due.into_iter().for_each(|thread| self.end_due_thread(thread));
+        was_batching.into_iter().for_each(|was_batching| self.state.end_batch(was_batching));
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_due_thread(&mut self, id: ThreadId) {
         let thread = &mut self.state.threads[id];
         if !take(&mut thread.is_due) {
@@ -53,18 +71,21 @@ impl Run<'_> {
             Doing::Sleeping => self.end_wait(id),
             _ => self.end_act(id, doing),
         };
-        self.carry_up(id, signal);
+        if !(matches!(signal, Signal::Step(true)) && self.move_on(id, &self.linked.plans[step])) {
+            self.carry_up(id, signal);
+        }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn settle(&mut self) {
-        self.state.agenda.unsettled |= self.state.options.evaluate_everything;
         while self.state.agenda.unsettled && !self.is_turn_over() {
             self.state.agenda.unsettled = false;
             if self.settle_once() {
                 self.state.agenda.unsettled = true;
             }
         }
+        // The slow mode never takes it on trust that nothing has happened.
+        self.state.agenda.unsettled |= self.state.options.evaluate_everything;
     }
 
     /// Goes through the parts of settling, and says true as soon as one has done something that the earlier
@@ -78,7 +99,7 @@ impl Run<'_> {
             self.end_due();
         }
         self.deliver_events()
-            || self.run_when_generators()
+            || !self.state.agenda.generators.is_empty() && self.run_when_generators()
             || self.fire_first_monitor()
             || self.raise_doubts()
             || self.update_priorities()
@@ -126,8 +147,18 @@ impl Run<'_> {
     }
 
     /// All their generators run, and the changes that those cause are delivered too, before any of their demons.
-    #[inline]
+    #[inline(always)]
     fn deliver_annotation_changes(&mut self) -> bool {
+        if self.is_turn_over() {
+            return true;
+        }
+        self.gather_dirty();
+        (!self.state.agenda.annotations.is_empty() || self.state.options.evaluate_everything)
+            && self.deliver_some_changes()
+    }
+
+    #[inline(never)]
+    fn deliver_some_changes(&mut self) -> bool {
         let mut delivered = Vec::new();
         while !self.is_turn_over() {
             if self.state.options.evaluate_everything {
@@ -235,7 +266,7 @@ impl Run<'_> {
         true
     }
 
-    #[inline]
+    #[inline(never)]
     fn run_when_generators(&mut self) -> bool {
         // A generator can make a later one's condition hold, and that one then runs in this same pass.
         let mut passed = Vec::new();

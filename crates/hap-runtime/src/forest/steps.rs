@@ -6,6 +6,7 @@ use crate::arena::{FrameId, NodeId, ThreadId};
 use crate::entities::{Choices, Found};
 use crate::error::{Fault, Outcome};
 use crate::limits::STEP_WORK;
+use crate::link::Quick;
 use crate::state::{Run, State};
 use crate::trace::What;
 use crate::value::{Entity, Value};
@@ -48,9 +49,34 @@ impl Run<'_> {
     }
 
     /// Runs one step, and lets its outcome travel up.
-    #[inline]
+    #[inline(always)]
     pub fn run_step(&mut self, id: ThreadId) {
         self.state.agenda.last = id;
+        let thread = &mut self.state.threads[id];
+        let plan = &self.linked.plans[thread.step];
+        if thread.doing == Doing::Ready && self.state.fuel >= STEP_WORK {
+            match plan.quick {
+                Quick::Act { act, uses } => {
+                    (thread.act, thread.uses, thread.doing) = (act, uses, Doing::Running);
+                    self.state.fuel -= STEP_WORK;
+                    self.claim(id);
+                    return;
+                }
+                Quick::Count { field, by } if self.count_in_field(self.agent, field, by).is_some() => {
+                    self.state.fuel -= STEP_WORK;
+                    if !self.move_on(id, plan) {
+                        self.carry_up(id, Signal::Step(true));
+                    }
+                    return;
+                }
+                _ => {}
+            }
+        }
+        self.run_any_step(id);
+    }
+
+    #[inline(never)]
+    fn run_any_step(&mut self, id: ThreadId) {
         let thread = &mut self.state.threads[id];
         let (doing, step) =
             (std::mem::replace(&mut thread.doing, Doing::Running), &self.program.steps[thread.step]);
@@ -228,17 +254,13 @@ impl Run<'_> {
                 .map(Called::Function),
             Found::Act(id) => {
                 let act = &self.program.acts[id];
-                let frame = self.state.frame_of(act.locals.len(), arguments.iter_mut().map(std::mem::take));
+                let frame = self.state.frame_of(act.locals.len(), arguments.iter_mut().map(Value::take));
                 self.fit_arguments(frame, act.name, &act.parameters, shape, act.defaults)
                     .map(|()| Called::Act(id, frame))
             }
             Found::Goal(choices) => {
                 self.allow_growth()?;
-                Ok(Called::Goal(
-                    name,
-                    choices,
-                    self.state.frame_of(0, arguments.iter_mut().map(std::mem::take)),
-                ))
+                Ok(Called::Goal(name, choices, self.state.frame_of(0, arguments.iter_mut().map(Value::take))))
             }
         }
     }

@@ -83,7 +83,7 @@ fn listening_by_layer(program: &Program) -> Listening {
     by_layer
 }
 
-fn layer_of(program: &Program, mut block: BlockId) -> LayerId {
+pub(super) fn layer_of(program: &Program, mut block: BlockId) -> LayerId {
     loop {
         match program.blocks[block].owner {
             Owner::Step(step) => block = program.steps[step].block,

@@ -1,10 +1,12 @@
 //! A program joined to its natives, with the tables that make playing it quick.
 
 mod classes;
+mod plans;
 mod reflection;
 mod slots;
 
 pub(crate) use classes::LinkedClass;
+pub(crate) use plans::{ActPlan, Plan, Quick};
 pub(crate) use reflection::{GoalField, Reflected, Reflection, annotation_bits};
 
 use crate::natives::{self, Function, Library};
@@ -21,8 +23,10 @@ pub struct Linked {
     pub(crate) classes: Table<ClassId, LinkedClass>,
     /// Where each name stands in its layer's members.
     pub(crate) members: Table<LayerId, FxHashMap<NameId, usize>>,
-    /// The step that follows each in its sequence.
-    pub(crate) next_step: Table<StepId, Option<StepId>>,
+    pub(crate) plans: Table<StepId, Plan>,
+    pub(crate) act_plans: Table<ActId, ActPlan>,
+    /// Each function's first op, and how many registers it needs.
+    pub(crate) entries: Table<FunctionId, (u32, u32)>,
     /// Whether a block has a `defer` or a demon, and so needs a node to hold them.
     pub(crate) has_scope: Table<BlockId, bool>,
     /// For each event, the classes that might hear it.
@@ -60,11 +64,22 @@ impl Linked {
             |layer: &Layer| layer.members.iter().enumerate().map(|(at, (name, _))| (*name, at)).collect();
         let holds_scope =
             |step: &StepId| matches!(program.steps[*step].kind, StepKind::Defer(_) | StepKind::Demon(_));
+        let has_scope = program.blocks.values().map(|block| block.steps.iter().any(holds_scope)).collect();
+        let constants = constants(&program, &classes);
+        let act_plans = plans::for_acts(&program, &constants);
+        // A function with no registers still leaves its result in the first.
+        let entry = |code: &Code| (code.start, u32::from(code.registers) + 1);
         Ok(Self {
-            constants: constants(&program, &classes),
             members: program.layers.values().map(positions).collect(),
-            next_step: successors(&program),
-            has_scope: program.blocks.values().map(|block| block.steps.iter().any(holds_scope)).collect(),
+            plans: plans::for_steps(&program, &has_scope, &act_plans),
+            entries: program
+                .functions
+                .values()
+                .map(|function| entry(&program.codes[function.code]))
+                .collect(),
+            constants,
+            act_plans,
+            has_scope,
             terms: program.terms.iter().enumerate().map(|(index, term)| (term.function, index)).collect(),
             program,
             libraries,
@@ -131,12 +146,4 @@ fn constants(program: &Program, classes: &Table<ClassId, LinkedClass>) -> Table<
         values.push(value);
     }
     values
-}
-
-fn successors(program: &Program) -> Table<StepId, Option<StepId>> {
-    let mut next: Table<StepId, Option<StepId>> = program.steps.values().map(|_| None).collect();
-    for block in program.blocks.values().filter(|block| block.kind == BlockKind::Sequence) {
-        block.steps.windows(2).for_each(|pair| next[pair[0]] = Some(pair[1]));
-    }
-    next
 }

@@ -178,14 +178,63 @@ impl Value {
         }
     }
 
+    /// The bits of a list of resources.
+    pub(crate) fn as_resources(&self) -> Outcome<u64> {
+        self.as_list("`uses`")?.iter().try_fold(0, |bits, item| match item {
+            Value::Resource(index) => Ok(bits | 1 << index),
+            _ => Err(item.is_not("each item of `uses`", "a resource")),
+        })
+    }
+
+    // A value that is written in parts and then moved whole stalls the processor, so the next few write numbers
+    // and bools straight to where they go.
+
+    #[inline(always)]
+    pub(crate) fn set_number(&mut self, number: f64) {
+        match self {
+            Self::Number(old) => *old = number,
+            _ => self.set(Self::Number(number)),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn copy_from(&mut self, source: &Value) {
+        match source {
+            Self::Number(number) => self.set_number(*number),
+            _ => self.clone_other(source),
+        }
+    }
+
+    #[inline(never)]
+    fn clone_other(&mut self, source: &Value) {
+        match source {
+            Self::Bool(truth) => self.set(Self::Bool(*truth)),
+            _ => self.set(source.clone()),
+        }
+    }
+
+    /// Gives the value, and may leave `nil`.
+    #[inline(always)]
+    pub(crate) fn take(&mut self) -> Value {
+        match *self {
+            Self::Number(number) => Self::Number(number),
+            Self::Bool(truth) => Self::Bool(truth),
+            _ => std::mem::take(self),
+        }
+    }
+
     /// Overwrites it, without a call to the destructor unless it owns something.
     #[inline(always)]
     pub(crate) fn set(&mut self, value: Value) {
         if self.is_shared() {
-            *self = value;
-        } else {
-            std::mem::forget(std::mem::replace(self, value));
+            self.release();
         }
+        std::mem::forget(std::mem::replace(self, value));
+    }
+
+    #[inline(never)]
+    fn release(&mut self) {
+        *self = Self::Nil;
     }
 
     #[inline(always)]

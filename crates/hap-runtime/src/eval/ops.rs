@@ -1,18 +1,63 @@
-//! The ops that allocate or reach outside the code, and so gain nothing from being in the main loop.
+//! The general case of each op that is no call, for whatever the interpreter's own loop leaves.
 
 use crate::error::{Fault, Outcome};
 use crate::state::Run;
 use crate::value::{Closure, Entity, List, Record, Value};
-use hap_ir::{FunctionKind, NameId, Op, Reg, Skip, TemplatePart};
+use hap_ir::{Arithmetic, FunctionKind, NameId, Op, Reg, Skip, TemplatePart};
 use std::sync::Arc;
 
 impl Run<'_> {
     /// Says how many ops to skip.
     #[inline(never)]
-    pub(super) fn run_rarer_op(&mut self, op: &Op, registers: &mut [Value], this: Entity) -> Outcome<Skip> {
+    pub(super) fn run_op(&mut self, op: &Op, registers: &mut [Value], this: Entity) -> Outcome<Skip> {
         let program = self.program;
         let at = |register: Reg| usize::from(register);
+        let jump = |taken: bool, skip: Skip| Ok(if taken { skip } else { 0 });
         let (to, value) = match *op {
+            Op::GetLocal { to, up, slot } => (to, self.local(up, slot)),
+            Op::GetGlobal { to, global } => (to, self.global(global)?),
+            Op::GetOwn { to, name } => (to, self.entity_field(this, name)?),
+            Op::GetField { to, of, name } => (to, self.field(&registers[at(of)], name)?),
+            Op::GetIndex { to, of, index } => (to, self.index(&registers[at(of)], &registers[at(index)])?),
+            Op::SetLocal { from, up, slot } => {
+                self.set_local(up, slot, registers[at(from)].copy());
+                return Ok(0);
+            }
+            Op::SetGlobal { from, global } => {
+                return self.set_global(global, registers[at(from)].copy()).map(|()| 0);
+            }
+            Op::SetOwn { from, name } => {
+                return self.set_field(this, name, registers[at(from)].copy()).map(|()| 0);
+            }
+            Op::Assign { assignment, value, free } => {
+                return self.assign(registers, this, assignment, value, free).map(|()| 0);
+            }
+
+            Op::JumpIf { test, on, skip } => {
+                return jump(registers[at(test)].as_bool("a condition")? == on, skip);
+            }
+            Op::JumpIfEqual { left, right, on, skip } => {
+                return jump(self.are_equal(&registers[at(left)], &registers[at(right)])? == on, skip);
+            }
+            Op::JumpIfLess { left, right, on, skip } => {
+                return jump(self.is_less(&registers[at(left)], &registers[at(right)])? == on, skip);
+            }
+            Op::JumpIfLessNumber { left, right, .. } | Op::JumpIfGreaterNumber { left, right, .. } => {
+                return Err(self.cannot_order(&registers[at(left)], &Value::Number(right)));
+            }
+            Op::NextNumber { state, .. } => {
+                registers[at(state)].as_number("the start of a range")?;
+                return Err(registers[at(state) + 1].is_not("the end of a range", "a number"));
+            }
+            Op::NextItem { to, state, skip } => {
+                let index = registers[at(state) + 1].as_number("a position")?;
+                let Some(item) = self.item_at(&registers[at(state)], index as usize)? else {
+                    return Ok(skip);
+                };
+                registers[at(state) + 1].set_number(index + 1.0);
+                (to, item)
+            }
+
             Op::This { to } => (to, Value::Entity(self.require_this(this)?)),
             Op::GetAnnotation { to, of, annotation } => {
                 (to, self.annotation_of(&registers[at(of)], annotation)?)
@@ -67,7 +112,7 @@ impl Run<'_> {
 
             Op::SkipIfTried { first, count, skip } => {
                 let matched = Value::list(registers[at(first)..][..at(count)].iter().cloned());
-                return Ok(if self.has_tried(matched) { skip } else { 0 });
+                return jump(self.has_tried(matched), skip);
             }
             Op::CallHost { to, count, name, skip } => {
                 let Some(result) = self.call_host(name, this, &registers[..at(count)])? else { return Ok(0) };
@@ -96,9 +141,12 @@ impl Run<'_> {
                 self.note_value(program.notes[note], &registers[at(value)]);
                 return Ok(0);
             }
-            _ => return Ok(0),
+            _ => {
+                let Some((operator, to, left, right)) = arithmetic(op, registers) else { return Ok(0) };
+                return self.calculate_in(registers, operator, to, left, &right).map(|()| 0);
+            }
         };
-        registers[at(to)] = value;
+        registers[at(to)].set(value);
         Ok(0)
     }
 
@@ -111,6 +159,24 @@ impl Run<'_> {
             Some(Err(message)) => Err(Fault::new(format!("the host's `{name}` failed: {message}"))),
         }
     }
+}
+
+/// An arithmetic op's operator, its two registers, and its right operand.
+fn arithmetic(op: &Op, registers: &[Value]) -> Option<(Arithmetic, Reg, Reg, Value)> {
+    let held = |register: Reg| registers[usize::from(register)].clone();
+    Some(match *op {
+        Op::Add { to, left, right } => (Arithmetic::Add, to, left, held(right)),
+        Op::Subtract { to, left, right } => (Arithmetic::Subtract, to, left, held(right)),
+        Op::Multiply { to, left, right } => (Arithmetic::Multiply, to, left, held(right)),
+        Op::Divide { to, left, right } => (Arithmetic::Divide, to, left, held(right)),
+        Op::Remainder { to, left, right } => (Arithmetic::Remainder, to, left, held(right)),
+        Op::AddNumber { to, left, right } => (Arithmetic::Add, to, left, Value::Number(right)),
+        Op::SubtractNumber { to, left, right } => (Arithmetic::Subtract, to, left, Value::Number(right)),
+        Op::MultiplyNumber { to, left, right } => (Arithmetic::Multiply, to, left, Value::Number(right)),
+        Op::DivideNumber { to, left, right } => (Arithmetic::Divide, to, left, Value::Number(right)),
+        Op::RemainderNumber { to, left, right } => (Arithmetic::Remainder, to, left, Value::Number(right)),
+        _ => return None,
+    })
 }
 
 fn take(registers: &mut [Value], first: Reg, count: usize) -> impl Iterator<Item = Value> {

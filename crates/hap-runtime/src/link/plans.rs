@@ -1,0 +1,168 @@
+//! Short cuts for the commonest steps. Each gives just what the general path would, with less looking up.
+
+use super::annotation_bits;
+use super::classes::layer_of;
+use crate::forest::Doing;
+use crate::value::Value;
+use hap_ir::*;
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Plan {
+    pub quick: Quick,
+    /// The step that follows it in its sequence.
+    pub next: Option<StepId>,
+    /// Where its success leads, if that takes nothing but moving the thread there.
+    pub then: Option<(StepId, Doing)>,
+    /// Its annotation bits.
+    pub annotated: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Quick {
+    No,
+    /// `field += number`.
+    Count {
+        field: NameId,
+        by: f64,
+    },
+    /// An act with no locals, whose name can mean nothing else, and the resources that it uses.
+    Act {
+        act: ActId,
+        uses: u64,
+    },
+}
+
+/// What an act's annotations come to, where they are constant.
+#[derive(Clone, Copy)]
+pub(crate) struct ActPlan {
+    pub uses: Option<u64>,
+    /// Only for an act that does nothing but take this many ticks, as far as its start goes.
+    pub idle_ticks: Option<u64>,
+}
+
+const BODY: u64 = 1;
+/// How many enclosing blocks a plan looks through, which keeps planning linear.
+const MAX_HOPS: usize = 8;
+
+pub(super) fn for_acts(program: &Program, constants: &Table<ConstantId, Value>) -> Table<ActId, ActPlan> {
+    let constant = |expr| if let Expr::Constant(constant) = expr { Some(&constants[constant]) } else { None };
+    let plan = |act: &Act| {
+        let ticks = act.duration.map_or(Some(1.0), |ticks| constant(ticks)?.as_number("").ok());
+        ActPlan {
+            uses: act.uses.map_or(Some(BODY), |uses| constant(uses)?.as_resources().ok()),
+            idle_ticks: ticks
+                .filter(|_| act.body.is_none() && !act.is_extern)
+                .map(|ticks| (ticks.ceil() as u64).max(1)),
+        }
+    };
+    program.acts.values().map(plan).collect()
+}
+
+pub(super) fn for_steps(
+    program: &Program,
+    has_scope: &Table<BlockId, bool>,
+    acts: &Table<ActId, ActPlan>,
+) -> Table<StepId, Plan> {
+    let sole_acts = sole_acts(program);
+    let mut plans: Table<StepId, Plan> = (program.steps.values())
+        .map(|step| Plan {
+            quick: quick(program, step, &sole_acts, acts).unwrap_or(Quick::No),
+            next: None,
+            then: None,
+            annotated: step
+                .annotations
+                .as_ref()
+                .map_or(0, |annotations| annotation_bits(&annotations.declared)),
+        })
+        .collect();
+    for block in program.blocks.values().filter(|block| block.kind == BlockKind::Sequence) {
+        block.steps.windows(2).for_each(|pair| plans[pair[0]].next = Some(pair[1]));
+    }
+    for (id, _) in program.steps.iter() {
+        plans[id].then = then(program, has_scope, &plans, id);
+    }
+    plans
+}
+
+/// For each member's name, its act if that is all that any layer says of the name.
+fn sole_acts(program: &Program) -> FxHashMap<NameId, Option<ActId>> {
+    let mut acts = FxHashMap::default();
+    for layer in program.layers.values() {
+        for (name, member) in &layer.members {
+            let act = if let Member::Act(act) = member { Some(*act) } else { None };
+            acts.entry(*name).and_modify(|sole| *sole = None).or_insert(act);
+        }
+        acts.extend(layer.without.iter().map(|name| (*name, None)));
+    }
+    acts
+}
+
+fn quick(
+    program: &Program,
+    step: &Step,
+    sole_acts: &FxHashMap<NameId, Option<ActId>>,
+    acts: &Table<ActId, ActPlan>,
+) -> Option<Quick> {
+    match step.kind {
+        _ if step.annotations.is_some() => None,
+        StepKind::Call(Call { callee: Callee::Name(name), arguments: None, .. }) => {
+            let id = (*sole_acts.get(&name)?)?;
+            let act = &program.acts[id];
+            let is_had = act.layer <= LayerId::STORY || act.layer == layer_of(program, step.block);
+            (is_had && act.locals.is_empty()).then_some(Quick::Act { act: id, uses: acts[id].uses? })
+        }
+        StepKind::Mental(code) => {
+            let code = &program.codes[code];
+            let [Op::Number { to, value }, Op::Assign { assignment, value: from, .. }, Op::ReturnNil] =
+                program.ops[code.start as usize..][..code.len as usize]
+            else {
+                return None;
+            };
+            let Assignment { base: Base::Own(field), path, operator: Some(operator) } =
+                &program.assignments[assignment]
+            else {
+                return None;
+            };
+            let by = match operator {
+                Arithmetic::Add => value,
+                Arithmetic::Subtract => -value,
+                _ => return None,
+            };
+            (to == from && path.is_empty()).then_some(Quick::Count { field: *field, by })
+        }
+        _ => None,
+    }
+}
+
+fn then(
+    program: &Program,
+    has_scope: &Table<BlockId, bool>,
+    plans: &Table<StepId, Plan>,
+    mut id: StepId,
+) -> Option<(StepId, Doing)> {
+    if let StepKind::Call(Call { result, .. }) | StepKind::Input { result, .. } = &program.steps[id].kind
+        && *result != Receiver::Nowhere
+    {
+        return None;
+    }
+    let ready_at = |step: StepId| program.steps[step].annotations.is_none().then_some((step, Doing::Ready));
+    for _ in 0..MAX_HOPS {
+        let step = Some(&program.steps[id]).filter(|step| step.annotations.is_none())?;
+        if let Some(next) = plans[id].next {
+            return ready_at(next);
+        }
+        let block = &program.blocks[step.block];
+        let (Owner::Step(outer), BlockKind::Sequence, false) =
+            (block.owner, block.kind, has_scope[step.block])
+        else {
+            return None;
+        };
+        match program.steps[outer].kind {
+            StepKind::Loop { test: Some(_), .. } => return Some((outer, Doing::GoingRound)),
+            StepKind::Loop { test: None, .. } => return ready_at(block.steps[0]),
+            _ => id = outer,
+        }
+    }
+    None
+}
