@@ -9,7 +9,7 @@ pub fn report() {
     let scripts = [1, 10].map(|scale| large::script(large::PRODUCTIONS * scale));
     let sized = |source, size, scale: usize| play(&compile(source, &[("SIZE", size * scale as u64)]));
     let kinds: [(&str, &dyn Fn(usize) -> Run); 5] = [
-        ("agents", &|scale| patrol::run::<InHap>(1000 * scale, 600, BUSY)),
+        ("agents", &|scale| patrol::run::<InHap>(patrol::GUARDS * scale, 60, BUSY)),
         ("ticks", &|scale| patrol::run::<InHap>(1000, 600 * scale as u32, BUSY)),
         ("productions", &|scale| large::check(&scripts[scale / 10])),
         ("live goals of one agent", &|scale| sized(include_str!("../workloads/goals.hap"), 1000, scale)),

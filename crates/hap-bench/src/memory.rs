@@ -7,6 +7,7 @@ use std::process::Command;
 
 /// Makes this program weigh one peer's guards, in a process that has freed nothing yet.
 pub const WEIGH: &str = "--weigh";
+const LONG_RUN: &str = "a long run";
 const GUARDS: usize = 100_000;
 const TICKS: u32 = 45;
 
@@ -23,18 +24,24 @@ pub fn weigh(peer: &str) {
     }
     let bytes = match peer {
         "Hap" => growth::<InHap>(),
+        LONG_RUN => return play_for_long(),
         "bonsai-bt" => growth::<InBonsai>(),
         _ => growth::<ByHand>(),
     };
     println!("{}", bytes / GUARDS);
 }
 
+fn weighed_apart(what: &str) -> String {
+    let program = std::env::current_exe().expect("this program's path");
+    let output = Command::new(program).args([WEIGH, what]).output().expect("a second process");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).trim_end().into()
+}
+
 pub fn report_guards() {
     println!("memory: per guard, of {GUARDS}");
     for peer in ["Hap", "bonsai-bt", "Rust state machine"] {
-        let program = std::env::current_exe().expect("this program's path");
-        let output = Command::new(program).args([WEIGH, peer]).output().expect("a second process");
-        println!("  {peer:<30} {:>9} bytes", String::from_utf8_lossy(&output.stdout).trim());
+        println!("  {peer:<30} {:>9} bytes", weighed_apart(peer));
     }
     for (peer, interpreter) in [("Lua 5.4", "lua5.4"), ("LuaJIT", "luajit")] {
         let (_, bytes) =
@@ -45,6 +52,10 @@ pub fn report_guards() {
 
 pub fn report_long_run() {
     println!("a long run: resident memory, with an agent created and one destroyed in each tick");
+    println!("{}", weighed_apart(LONG_RUN));
+}
+
+fn play_for_long() {
     let mut story =
         Story::new(&compile(include_str!("../workloads/long.hap"), &[]), Options::new(), &mut NoHost);
     for stop in [10_000, 100_000, 1_000_000] {

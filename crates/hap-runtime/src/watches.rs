@@ -110,6 +110,19 @@ pub(crate) struct Tracking {
     own_fields: u64,
 }
 
+impl Tracking {
+    /// Whether a read of this field is kept as a bit, and not under a key.
+    #[inline(always)]
+    pub fn keeps_bit_for(&self, entity: EntityId, slot: usize) -> bool {
+        entity == self.own && slot < OWN_FIELD_BITS
+    }
+
+    #[inline(always)]
+    pub fn note_own_fields(&mut self, bits: u64) {
+        self.own_fields |= bits;
+    }
+}
+
 impl State {
     /// A watch of a node, or of the agent itself if there is none. It has read nothing yet.
     pub fn add_watch(&mut self, agent: EntityId, node: NodeId, role: Role) -> WatchId {
@@ -315,8 +328,8 @@ impl Run<'_> {
         if !self.tracking.watch.is_some() {
             return;
         }
-        if entity == self.tracking.own && slot < OWN_FIELD_BITS {
-            self.tracking.own_fields |= field_bit(slot);
+        if self.tracking.keeps_bit_for(entity, slot) {
+            self.tracking.note_own_fields(field_bit(slot));
         } else {
             self.note_keyed_field_read(entity, slot);
         }

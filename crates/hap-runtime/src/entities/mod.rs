@@ -72,8 +72,13 @@ impl EntityData {
         self.rank != THING
     }
 
+    #[inline(always)]
     pub fn rare(&mut self) -> &mut Rare {
-        self.rare.get_or_insert_default()
+        #[cold]
+        fn new() -> Box<Rare> {
+            Box::default()
+        }
+        self.rare.get_or_insert_with(new)
     }
 
     /// Whether its next turn is needed for more than its watches and libraries.

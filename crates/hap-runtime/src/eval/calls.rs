@@ -64,6 +64,15 @@ impl Run<'_> {
             registers[first] = self.call_native_value(native, this, &registers[first..][..count], named)?;
             return Ok(None);
         }
+        if let (Value::Function(term), ..=2, []) = (&callee, count, &named[..])
+            && let Some(native) = self.linked.term_natives[*term]
+        {
+            let given = |index: usize| if index < count { registers[first + index].copy() } else { Value::Nil };
+            let arguments = [Value::Function(*term), given(0), given(1)];
+            let result = self.call_native(native, this, &arguments)?;
+            registers[first].set(result);
+            return Ok(None);
+        }
         let entry = self.entry_of(callee, this, count, named)?;
         let pc = self.enter(stack, base + first, &entry)?;
         Ok(Some(Caller { pc, base: (base + first) as u32, this: entry.this }))

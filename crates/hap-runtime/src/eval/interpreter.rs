@@ -17,13 +17,19 @@ impl Run<'_> {
         if stack.len() < usize::from(code.registers) {
             stack.resize(usize::from(code.registers), Value::Nil);
         }
-        let mut pc = code.start as usize;
+        let mut rest = ops[code.start as usize..].iter();
         let mut base = 0;
         let mut registers = &mut stack[..];
 
+        macro_rules! pc {
+            () => { (ops.len() - rest.len()) as u32 };
+        }
+        macro_rules! go_to {
+            ($pc:expr) => { rest = ops[$pc as usize..].iter() };
+        }
+
         let fault = loop {
-            let op = &ops[pc];
-            pc += 1;
+            let Some(op) = rest.next() else { return Ok(Value::Nil) };
 
             macro_rules! r {
                 ($register:expr) => { registers[usize::from($register)] };
@@ -34,11 +40,12 @@ impl Run<'_> {
             macro_rules! put_number {
                 ($to:expr, $number:expr) => {{
                     let number: f64 = $number;
-                    if number.is_finite() { r!($to).set_number(number); continue }
+                    // The product is NaN for all but a finite number, and is the quickest test of that.
+                    if !(number * 0.0).is_nan() { r!($to).set_number(number); continue }
                 }};
             }
             macro_rules! jump_if {
-                ($test:expr, $skip:expr) => {{ if $test { pc += $skip as usize } continue }};
+                ($test:expr, $skip:expr) => {{ if $test { rest = rest.as_slice()[$skip as usize..].iter() } continue }};
             }
             macro_rules! numbers {
                 ($a:ident = $left:expr => $then:expr) => { if let Value::Number($a) = r!($left) { $then } };
@@ -49,7 +56,8 @@ impl Run<'_> {
             macro_rules! give_back {
                 () => {{
                     if let Some(caller) = self.state.callers.pop() {
-                        (pc, base, this) = (caller.pc as usize, caller.base as usize, caller.this);
+                        go_to!(caller.pc);
+                        (base, this) = (caller.base as usize, caller.this);
                     }
                     registers = &mut stack[base..];
                     continue
@@ -89,7 +97,7 @@ impl Run<'_> {
                 Op::Jump { skip } => jump_if!(true, skip),
                 Op::Repeat { back } => {
                     check!(self.spend(1));
-                    pc -= back as usize + 1;
+                    go_to!(pc!() - back - 1);
                     continue
                 }
                 Op::JumpIf { test, on, skip } => if let Value::Bool(truth) = r!(test) { jump_if!(truth == on, skip) },
@@ -114,25 +122,27 @@ impl Run<'_> {
 
                 Op::Call { first, function } => {
                     let (start, size) = self.linked.entries[function];
-                    let caller = Caller { pc: pc as u32, base: base as u32, this };
+                    let caller = Caller { pc: pc!(), base: base as u32, this };
                     let callee_base = base + usize::from(first);
                     check!(self.make_room_for_call(stack, callee_base + size as usize));
                     self.state.callers.push(caller);
-                    (pc, base) = (start as usize, callee_base);
+                    go_to!(start);
+                    base = callee_base;
                     registers = &mut stack[base..];
                     continue
                 }
                 Op::CallShaped { .. } | Op::CallOwn { .. } | Op::CallSuper { .. } | Op::CallMethod { .. } | Op::CallValue { .. } => {
-                    self.op = Some(pc as u32 - 1);
+                    self.op = Some(pc!() - 1);
                     if let Some(entered) = check!(self.call_indirectly(op, stack, base, this)) {
-                        self.state.callers.push(Caller { pc: pc as u32, base: base as u32, this });
-                        (pc, base, this) = (entered.pc as usize, entered.base as usize, entered.this);
+                        self.state.callers.push(Caller { pc: pc!(), base: base as u32, this });
+                        go_to!(entered.pc);
+                        (base, this) = (entered.base as usize, entered.this);
                     }
                     registers = &mut stack[base..];
                     continue
                 }
                 Op::CallNative { first, count, native } => {
-                    self.op = Some(pc as u32 - 1);
+                    self.op = Some(pc!() - 1);
                     let result = check!(self.call_native(native, this, &registers[usize::from(first)..][..usize::from(count)]));
                     r!(first).set(result);
                     continue
@@ -157,10 +167,11 @@ impl Run<'_> {
                 }
                 _ => {}
             }
-            self.op = Some(pc as u32 - 1);
-            pc += check!(self.run_op(op, registers, this)) as usize;
+            self.op = Some(pc!() - 1);
+            let skip = check!(self.run_op(op, registers, this));
+            jump_if!(skip != 0, skip)
         };
-        Err(self.unwind(fault, pc - 1, floor))
+        Err(self.unwind(fault, pc!() as usize - 1, floor))
     }
 
     #[cold]

@@ -5,10 +5,12 @@ mod calls;
 mod interpreter;
 mod operators;
 mod ops;
+mod simple;
 mod variables;
 
 pub(crate) use calls::Caller;
 pub(crate) use operators::compare;
+pub(crate) use simple::is_simple;
 pub(crate) use variables::Frame;
 
 use crate::error::{Fault, Outcome};
@@ -61,9 +63,14 @@ impl Run<'_> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn holds(&mut self, condition: CodeId) -> Outcome<bool> {
         self.state.tracer.forget_clause();
+        self.test_simply(condition, self.at.frame).map_or_else(|| self.holds_in_full(condition), Ok)
+    }
+
+    #[inline(never)]
+    fn holds_in_full(&mut self, condition: CodeId) -> Outcome<bool> {
         let value = self.run_code(condition)?;
         self.truth_of(condition, &value)
     }
@@ -86,7 +93,7 @@ impl Run<'_> {
 
     /// Lends out a set of registers. Each run has its own, so the interpreter can hold them while it calls natives.
     /// They are not cleared afterwards, as no code reads a register that it has not written.
-    #[inline]
+    #[inline(always)]
     pub fn with_registers<T>(
         &mut self,
         work: impl FnOnce(&mut Self, &mut Vec<Value>) -> Outcome<T>,
@@ -94,13 +101,18 @@ impl Run<'_> {
         if self.nested_runs == MAX_NESTED_RUNS {
             return Err(too_deep());
         }
-        let mut registers = self.state.spare_registers.pop().unwrap_or_else(|| vec![Value::Nil; 16]);
+        let mut registers = self.state.spare_registers.pop().unwrap_or_else(new_registers);
         self.nested_runs += 1;
         let result = work(self, &mut registers);
         self.nested_runs -= 1;
         self.state.spare_registers.push(registers);
         result
     }
+}
+
+#[cold]
+fn new_registers() -> Vec<Value> {
+    vec![Value::Nil; 16]
 }
 
 #[cold]

@@ -11,10 +11,14 @@ use std::sync::Arc;
 /// Takes the divisor's sign.
 #[inline(always)]
 pub(super) fn remainder(dividend: f64, divisor: f64) -> f64 {
-    // Dividing whole numbers is several times quicker than `fmod`.
-    let (a, b) = (dividend as u32, divisor as u32);
-    if f64::from(a) == dividend && f64::from(b) == divisor && b != 0 {
-        return f64::from(a % b);
+    // From here up every float is whole, so adding it rounds.
+    const ROUNDER: f64 = (1u64 << 52) as f64;
+    let rounded = |number: f64| number + ROUNDER - ROUNDER;
+    let is_small_and_whole = |number: f64| number < ROUNDER && rounded(number) == number;
+    // For whole numbers this is exact, and several times quicker than `fmod`.
+    if dividend >= 0.0 && divisor > 0.0 && is_small_and_whole(dividend) && is_small_and_whole(divisor) {
+        let rest = dividend - rounded(dividend / divisor) * divisor;
+        return rest + std::hint::select_unpredictable(rest < 0.0, divisor, 0.0);
     }
     let rest = dividend % divisor;
     if rest != 0.0 && (rest < 0.0) != (divisor < 0.0) { rest + divisor } else { rest }
@@ -290,5 +294,33 @@ fn cannot_calculate(operator: Arithmetic, left: &Value, right: &Value) -> Fault 
         (Arithmetic::Add | Arithmetic::Subtract, Value::List(_), _)
         | (Arithmetic::Subtract, Value::Map(_), _) => fault.help("put a single item in a list, as in `[x]`"),
         _ => fault,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_quick_remainder_is_exact() {
+        let numbers = [
+            0u64,
+            1,
+            2,
+            3,
+            7,
+            10,
+            999,
+            1_000_003,
+            (1 << 32) + 1,
+            (1 << 51) + 3,
+            (1 << 52) - 1,
+            (1 << 52) + 2,
+        ];
+        for (a, b) in numbers.iter().flat_map(|a| numbers[1..].iter().map(move |b| (*a, *b))) {
+            assert_eq!(super::remainder(a as f64, b as f64), (a % b) as f64, "{a} % {b}");
+        }
+        assert_eq!(
+            [(-1.0, 5.0), (1.0, -5.0), (5.5, 2.0)].map(|(a, b)| super::remainder(a, b)),
+            [4.0, -4.0, 1.5]
+        );
     }
 }

@@ -19,11 +19,16 @@ pub(crate) struct Frame {
 
 impl State {
     /// A frame of nils. Most behaviours have no locals, and get no frame.
-    #[inline]
+    #[inline(always)]
     pub fn new_frame(&mut self, len: usize, parent: FrameId) -> FrameId {
         if len == 0 && !parent.is_some() {
             return FrameId::NONE;
         }
+        self.allocate_frame(len, parent)
+    }
+
+    #[inline(never)]
+    fn allocate_frame(&mut self, len: usize, parent: FrameId) -> FrameId {
         let id = self.frames.reuse().unwrap_or_else(|| self.frames.push(Frame::default()));
         let frame = &mut self.frames[id];
         frame.locals.reserve_exact(len);
@@ -33,7 +38,7 @@ impl State {
     }
 
     /// A frame that begins with these values, and has at least `len` slots.
-    #[inline]
+    #[inline(always)]
     pub fn frame_of(&mut self, len: usize, values: impl ExactSizeIterator<Item = Value>) -> FrameId {
         let id = self.new_frame(len.max(values.len()), FrameId::NONE);
         if id.is_some() {
@@ -42,15 +47,20 @@ impl State {
         id
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn release_frame(&mut self, id: FrameId) {
         if id.is_some() {
-            self.frames[id].locals.clear();
-            self.frames.release(id);
+            self.free_frame(id);
         }
     }
 
-    #[inline]
+    #[inline(never)]
+    fn free_frame(&mut self, id: FrameId) {
+        self.frames[id].locals.clear();
+        self.frames.release(id);
+    }
+
+    #[inline(always)]
     pub fn locals(&self, id: FrameId) -> &[Value] {
         self.frames.get(id).map_or(&[], |frame| &frame.locals)
     }
@@ -58,7 +68,7 @@ impl State {
 
 impl Run<'_> {
     /// Makes the arguments at the start of a frame into its parameters. On an error the frame is released.
-    #[inline]
+    #[inline(always)]
     pub fn fit_arguments(
         &mut self,
         frame: FrameId,
@@ -70,6 +80,18 @@ impl Run<'_> {
         if usize::from(shape.count) == parameters.len() && shape.named.is_empty() {
             return Ok(());
         }
+        self.rearrange(frame, callee, parameters, shape, defaults)
+    }
+
+    #[inline(never)]
+    fn rearrange(
+        &mut self,
+        frame: FrameId,
+        callee: NameId,
+        parameters: &[Parameter],
+        shape: &Shape,
+        defaults: Option<CodeId>,
+    ) -> Outcome<()> {
         let locals = &mut self.state.frames[frame].locals;
         let mut outcome = arrange(self.program, callee, parameters, locals, shape.count.into(), &shape.named);
         if let (Ok(()), Some(defaults)) = (&outcome, defaults) {

@@ -115,7 +115,7 @@ impl Run<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn forget_act(&mut self, id: ThreadId) {
         let frame = std::mem::take(&mut self.state.threads[id].act_frame);
         self.state.release_frame(frame);

@@ -62,6 +62,9 @@ impl<'a> Run<'a> {
         let (mut best, mut best_rank, mut ties) = (None::<Candidate>, (0.0, 0), Vec::new());
         for index in 0..choices.len {
             let (production, layer) = self.state.members.choices(choices)[index as usize];
+            if !self.state.tracer.on && self.is_plainly_out(node, index, production) {
+                continue;
+            }
             let at = At { frame: FrameId::NONE, node, thread };
             let verdict = match self.attempt(at, |run| run.weigh(node, index, production)) {
                 None => continue,
@@ -70,10 +73,10 @@ impl<'a> Run<'a> {
                 Some(Ok((candidate, specificity))) => {
                     if best.is_none() || (specificity, layer) > best_rank {
                         best_rank = (specificity, layer);
-                        best.replace(candidate)
-                            .into_iter()
-                            .chain(ties.drain(..))
-                            .for_each(|loser| self.state.release_frame(loser.frame));
+                        if let Some(loser) = best.replace(candidate) {
+                            self.state.release_frame(loser.frame);
+                            ties.drain(..).for_each(|loser: Candidate| self.state.release_frame(loser.frame));
+                        }
                     } else if (specificity, layer) == best_rank {
                         ties.push(candidate);
                     } else {
@@ -101,6 +104,24 @@ impl<'a> Run<'a> {
             Some(best) => self.start_production(thread, node, best),
             None => self.end_goal(node, false),
         }
+    }
+
+    /// Whether a production can be ruled out without giving it a frame.
+    #[inline(always)]
+    fn is_plainly_out(&mut self, node: NodeId, index: u32, id: ProductionId) -> bool {
+        let (production, goal) = (&self.program.productions[id], self.state.nodes[node].goal());
+        if index < u32::BITS && goal.failed & (1 << index) != 0 {
+            return true;
+        }
+        let (Some(test), None, arguments) =
+            (production.when.or(production.monitors.context), production.tries, goal.arguments)
+        else {
+            return false;
+        };
+        // The arguments can stand in for the frame only if they are the parameters, in order.
+        let fits = self.state.locals(arguments).len() == production.parameters.len()
+            && (!arguments.is_some() || self.shape_of(node).named.is_empty());
+        fits && self.test_simply(test, arguments) == Some(false)
     }
 
     fn verdict(&mut self, refusal: Refusal) -> Verdict {
@@ -221,7 +242,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn failures_of(&self, node: NodeId, production: ProductionId, matched: &Value) -> u64 {
         let Some(failures) = &self.state.nodes[node].goal().failures else { return 0 };
         failures.counts.get(&(production, matched.clone())).copied().unwrap_or(0)

@@ -281,7 +281,7 @@ impl State {
             .filter(|id| self.nodes[*id].is_goal())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_node(&mut self, id: ThreadId, kind: Kind) -> NodeId {
         let Thread { top: parent, step, frame, .. } = self.threads[id];
         let (priority, frozen) = self.standing(parent);

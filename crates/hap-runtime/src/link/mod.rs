@@ -25,6 +25,9 @@ pub struct Linked {
     pub(crate) members: Table<LayerId, FxHashMap<NameId, usize>>,
     pub(crate) plans: Table<StepId, Plan>,
     pub(crate) act_plans: Table<ActId, ActPlan>,
+    pub(crate) is_simple: Table<CodeId, bool>,
+    /// The native to which a term's function passes itself and its arguments.
+    pub(crate) term_natives: Table<FunctionId, Option<NativeId>>,
     /// Each function's first op, and how many registers it needs.
     pub(crate) entries: Table<FunctionId, (u32, u32)>,
     /// Whether a block has a `defer` or a demon, and so needs a node to hold them.
@@ -32,7 +35,7 @@ pub struct Linked {
     /// For each event, the classes that might hear it.
     pub(crate) audiences: Table<RecordId, Vec<ClassId>>,
     pub(crate) reflection: Reflection,
-    pub(crate) terms: FxHashMap<FunctionId, usize>,
+    pub(crate) terms: Table<FunctionId, Option<u32>>,
 }
 
 pub(crate) struct LinkedNative {
@@ -66,6 +69,8 @@ impl Linked {
             |step: &StepId| matches!(program.steps[*step].kind, StepKind::Defer(_) | StepKind::Demon(_));
         let has_scope = program.blocks.values().map(|block| block.steps.iter().any(holds_scope)).collect();
         let constants = constants(&program, &classes);
+        let mut terms: Table<FunctionId, Option<u32>> = program.functions.values().map(|_| None).collect();
+        program.terms.iter().zip(0..).for_each(|(term, index)| terms[term.function] = Some(index));
         let act_plans = plans::for_acts(&program, &constants);
         // A function with no registers still leaves its result in the first.
         let entry = |code: &Code| (code.start, u32::from(code.registers) + 1);
@@ -77,10 +82,12 @@ impl Linked {
                 .values()
                 .map(|function| entry(&program.codes[function.code]))
                 .collect(),
+            is_simple: program.codes.values().map(|code| crate::eval::is_simple(&program, code)).collect(),
+            term_natives: term_natives(&program),
             constants,
             act_plans,
             has_scope,
-            terms: program.terms.iter().enumerate().map(|(index, term)| (term.function, index)).collect(),
+            terms,
             program,
             libraries,
             natives,
@@ -99,6 +106,19 @@ impl Linked {
         let name = self.program.name(class.name);
         if entity.number == 0 { name.into() } else { format!("{name}#{}", entity.number) }
     }
+}
+
+fn term_natives(program: &Program) -> Table<FunctionId, Option<NativeId>> {
+    let mut natives: Table<FunctionId, Option<NativeId>> = program.functions.values().map(|_| None).collect();
+    for term in &program.terms {
+        let code = &program.codes[program.functions[term.function].code];
+        natives[term.function] =
+            program.ops[code.start as usize..][..code.len as usize].iter().find_map(|op| match op {
+                Op::CallNative { native, count: 3, .. } => Some(*native),
+                _ => None,
+            });
+    }
+    natives
 }
 
 fn link_native(name: &NativeName, libraries: &[&'static Library]) -> Result<LinkedNative, String> {

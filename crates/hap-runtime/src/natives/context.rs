@@ -17,16 +17,19 @@ pub struct Context<'c, 'a> {
 }
 
 impl<'a> Context<'_, 'a> {
+    #[inline]
     pub fn program(&self) -> &'a Program {
         self.run.program
     }
 
     /// The entity, unless there is none or it has been destroyed.
+    #[inline]
     pub fn this(&self) -> Option<Entity> {
         self.run.state.is_alive(self.this).then_some(self.this)
     }
 
     /// The number of this tick. Reading it does not make a watch depend on time.
+    #[inline]
     pub fn tick(&self) -> u64 {
         self.run.state.tick
     }
@@ -48,6 +51,7 @@ impl<'a> Context<'_, 'a> {
     }
 
     /// The entity's function of this name, from its nearest layer that has one.
+    #[inline]
     pub fn member(&mut self, name: NameId) -> Option<FunctionId> {
         self.run.function_of(self.this()?.class, name)
     }
@@ -78,13 +82,15 @@ impl<'a> Context<'_, 'a> {
     }
 
     /// The names of the parts of a [`Term`](hap_ir::Term), if this value is one with that keyword.
+    #[inline]
     pub fn term_parts(&self, term: &Value, keyword: &str) -> Option<&'a [NameId]> {
         let Value::Function(function) = term else { return None };
-        let term = &self.run.program.terms[*self.run.linked.terms.get(function)?];
+        let term = &self.run.program.terms[(*self.run.linked.terms.get(*function)?)? as usize];
         (term.keyword == keyword).then_some(&term.parts)
     }
 
     /// This library's state for the entity, if it has any yet. A watch that reads it is told when it changes.
+    #[inline]
     pub fn state<T: NativeState>(&mut self) -> Option<&T> {
         let entity = self.this()?;
         self.run.note_read(Key::native(entity.id, self.library));
@@ -102,6 +108,7 @@ impl<'a> Context<'_, 'a> {
     }
 
     /// The same, for a change that no script can tell, such as filling a cache. Watches are not told.
+    #[inline]
     pub fn state_unseen<T: NativeState + Default>(&mut self) -> Outcome<&mut T> {
         let entity = self.this().ok_or_else(|| Fault::new("there is no `self` here"))?;
         let states = &mut self.run.state.entities[entity.id].rare().natives;
@@ -134,6 +141,7 @@ impl<'a> Context<'_, 'a> {
     }
 
     /// Counts towards the turn's work, for a native whose cost grows with its input.
+    #[inline]
     pub fn spend(&mut self, work: usize) -> Outcome<()> {
         self.run.spend(work as u64)
     }

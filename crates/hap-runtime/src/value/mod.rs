@@ -208,6 +208,7 @@ impl Value {
     #[inline(never)]
     fn clone_other(&mut self, source: &Value) {
         match source {
+            Self::Nil => self.set(Self::Nil),
             Self::Bool(truth) => self.set(Self::Bool(*truth)),
             _ => self.set(source.clone()),
         }
