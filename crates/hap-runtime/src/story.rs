@@ -222,7 +222,7 @@ impl Story {
     }
 
     /// Runs something for the host, outside any turn. Its error is the host's, and does not stop the story.
-    fn request<T>(
+    pub(crate) fn request<T>(
         &mut self,
         host: &mut dyn Host,
         work: impl FnOnce(&mut Run) -> Outcome<T>,

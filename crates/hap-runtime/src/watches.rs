@@ -221,6 +221,7 @@ impl State {
         if !watch.dirty {
             let agent = watch.agent;
             watch.dirty = true;
+            self.tracer.note_woken(id, watch.epoch);
             watch.next_dirty = std::mem::replace(&mut self.entities[agent].dirty, id);
             self.wake(agent);
         }
@@ -300,6 +301,7 @@ impl Run<'_> {
     /// Evaluates a watch, which from then on depends on just what `evaluate` read.
     #[inline]
     pub fn watching<T>(&mut self, watch: WatchId, evaluate: impl FnOnce(&mut Self) -> T) -> T {
+        self.state.tracer.note_evaluation(watch, self.state.watches[watch].epoch);
         self.state.forget_reads(watch);
         let agent = self.state.watches[watch].agent;
         let place = self.state.entities[agent].own_watches.iter().position(|own| !own.is_some());

@@ -26,6 +26,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[doc(hidden)]
+pub mod inspect;
 mod resolve;
 
 use crate::Place;
@@ -54,6 +56,20 @@ pub struct Record {
     pub cause: Option<u64>,
     /// The source that did it.
     pub place: Option<Place>,
+    /// The assignment that led to an `AnnotationChanged`, a `MonitorFired` or a `when` demon's `DemonStarted`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after: Option<Change>,
+}
+
+/// The first assignment to anything that a watched expression had read.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Change {
+    /// The assignment, or the story's call of the library that made it.
+    #[serde(serialize_with = "Place::quoted")]
+    pub place: Place,
+    /// The id of the record that it happened within.
+    pub within: Option<u64>,
 }
 
 /// The kinds of [`Record`]. A field called `by` or `emitted` that holds a number is another record's id.
@@ -111,8 +127,8 @@ pub enum What {
     #[non_exhaustive] Emitted { event: Call, audience: Option<Vec<String>> },
     /// A `wait for` has taken an event.
     #[non_exhaustive] Took { event: Call, emitted: Option<u64> },
-    /// A demon has started its body.
-    #[non_exhaustive] DemonStarted { demon: Trigger, event: Option<Call> },
+    /// A demon has started its body. `held` has the clauses of its `when`.
+    #[non_exhaustive] DemonStarted { demon: Trigger, event: Option<Call>, held: Vec<Clause> },
     /// An `on` demon heard its event, but its `when` did not hold.
     #[non_exhaustive] DemonPassed { demon: Trigger, event: Call, clause: Option<Clause> },
     /// A generator has run, and done something that is itself recorded.
@@ -217,8 +233,8 @@ pub struct Considered {
 #[allow(missing_docs)]
 #[rustfmt::skip]
 pub enum Verdict {
-    /// It applied. Whether it was chosen depends on the others.
-    #[non_exhaustive] Applied { specificity: f64 },
+    /// It applied. Whether it was chosen depends on the others. `held` has the clauses of its `when`.
+    #[non_exhaustive] Applied { specificity: f64, held: Vec<Clause> },
     /// It has failed as often as it may for this goal.
     #[non_exhaustive] NoTriesLeft {},
     /// Its `when` did not hold.

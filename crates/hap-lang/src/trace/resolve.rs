@@ -7,7 +7,7 @@ use hap_runtime::trace as inner;
 
 impl Program {
     pub(crate) fn resolve_record(&self, record: inner::Record) -> Record {
-        let inner::Record { id, tick, agent, cause, span, what } = record;
+        let inner::Record { id, tick, agent, cause, span, what, after } = record;
         Record {
             id,
             tick,
@@ -15,6 +15,7 @@ impl Program {
             cause,
             place: span.map(|span| self.place(span)),
             what: Resolver(self).what(what),
+            after: after.map(|change| Change { place: self.place(change.span), within: change.within }),
         }
     }
 }
@@ -68,8 +69,8 @@ impl Resolver<'_> {
             }
             Was::Emitted { event, audience } => What::Emitted { event: call(event), audience },
             Was::Took { event, emitted } => What::Took { event: call(event), emitted },
-            Was::DemonStarted { trigger, event } => {
-                What::DemonStarted { demon: self.trigger(trigger), event: event.map(call) }
+            Was::DemonStarted { trigger, event, held } => {
+                What::DemonStarted { demon: self.trigger(trigger), event: event.map(call), held: self.clauses(held) }
             }
             Was::DemonPassed { trigger, event, clause } => What::DemonPassed {
                 demon: self.trigger(trigger),
@@ -105,12 +106,16 @@ impl Resolver<'_> {
 
     fn considered(&self, considered: inner::Considered) -> Considered {
         let verdict = match considered.verdict {
-            inner::Verdict::Applied { specificity } => Verdict::Applied { specificity },
+            inner::Verdict::Applied { specificity, held } => Verdict::Applied { specificity, held: self.clauses(held) },
             inner::Verdict::NoTriesLeft => Verdict::NoTriesLeft {},
             inner::Verdict::WhenFailed(clause) => Verdict::WhenFailed { clause: self.clause(clause) },
             inner::Verdict::ContextFailed(clause) => Verdict::ContextFailed { clause: self.clause(clause) },
         };
         Considered { production: self.production(considered.production), verdict }
+    }
+
+    fn clauses(&self, clauses: Vec<inner::Clause>) -> Vec<Clause> {
+        clauses.into_iter().filter_map(|clause| self.clause(Some(clause))).collect()
     }
 
     fn clause(&self, clause: Option<inner::Clause>) -> Option<Clause> {
@@ -120,7 +125,7 @@ impl Resolver<'_> {
     }
 }
 
-fn call(inner::Call { name, arguments }: inner::Call) -> Call {
+pub(super) fn call(inner::Call { name, arguments }: inner::Call) -> Call {
     Call { name, arguments }
 }
 

@@ -147,7 +147,7 @@ impl Run<'_> {
         let tell = self.state.watched_globals[global.index()] && !is_plainly_same(place, &value);
         place.set(value);
         if tell {
-            self.state.notify(Key::global(global));
+            self.tell_of_change(|state| state.notify(Key::global(global)));
         }
         Ok(())
     }
@@ -204,7 +204,7 @@ impl Run<'_> {
             (data.own_watched | data.keyed_watched) & field_bit(slot) != 0 && !is_plainly_same(place, &value);
         place.set(value);
         if tell {
-            self.state.notify_field(entity.id, slot);
+            self.tell_of_change(|state| state.notify_field(entity.id, slot));
         }
         Ok(())
     }

@@ -82,7 +82,8 @@ impl<'a> Run<'a> {
                     } else {
                         self.state.release_frame(candidate.frame);
                     }
-                    Verdict::Applied { specificity }
+                    let held = self.state.tracer.held_in(self.program.productions[production].span);
+                    Verdict::Applied { specificity, held }
                 }
             };
             if self.state.tracer.on {
@@ -227,6 +228,7 @@ impl<'a> Run<'a> {
             if !holds? {
                 return Ok(Some(Refusal::When));
             }
+            self.state.tracer.keep_path();
         }
         match production.monitors.context {
             Some(context) if !self.holds(context)? => Ok(Some(Refusal::Context)),

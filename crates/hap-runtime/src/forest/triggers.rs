@@ -281,8 +281,10 @@ impl Run<'_> {
         }
         if self.state.tracer.on {
             let cause = letter.map_or_else(|| self.context_of(scope), |letter| letter.cause);
+            self.state.tracer.keep_path();
             let started = |run: &mut Self| What::DemonStarted {
                 trigger: id,
+                held: run.state.tracer.held_in(trigger.span),
                 event: letter.map(|letter| run.event_call(&letter.event)),
             };
             let record = self.trace_because(cause, trigger.span, started);

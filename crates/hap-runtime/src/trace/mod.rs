@@ -3,8 +3,11 @@
 //! Values are already text here, as they stood at that moment. Each record names its `cause`, so the
 //! records form a forest that leads from any line of the story back to a root goal, a demon or an event.
 
+mod changes;
+mod threads;
 mod writer;
 
+pub use threads::{Activity, Thread};
 pub(crate) use writer::Tracer;
 
 use hap_ir::{ProductionId, Span, StepId, TriggerId};
@@ -22,6 +25,16 @@ pub struct Record {
     pub cause: Option<u64>,
     pub span: Option<Span>,
     pub what: What,
+    /// What woke the watch behind an `AnnotationChanged`, a `MonitorFired` or a `DemonStarted`.
+    pub after: Option<Change>,
+}
+
+/// An assignment to a variable or a field.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Change {
+    pub span: Span,
+    /// The record that it happened within.
+    pub within: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -129,6 +142,7 @@ pub enum What {
     },
     DemonStarted {
         trigger: TriggerId,
+        held: Vec<Clause>,
         event: Option<Call>,
     },
     /// Recorded only once the generator does something that is itself recorded.
@@ -196,6 +210,8 @@ pub enum Verdict {
     /// It applied; whether it was chosen depends on the others.
     Applied {
         specificity: f64,
+        /// The clauses of its `when`.
+        held: Vec<Clause>,
     },
     NoTriesLeft,
     WhenFailed(Option<Clause>),

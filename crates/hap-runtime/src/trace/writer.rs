@@ -1,5 +1,6 @@
 //! Making trace records, and linking each to its cause. None of this can change the story.
 
+use super::changes::Changes;
 use super::{Call, Clause, Considered, End, Record, What};
 use crate::arena::{NodeId, ThreadId};
 use crate::forest::{Letter, Origin};
@@ -25,6 +26,11 @@ pub(crate) struct Tracer {
     clause: Option<Clause>,
     /// Whether values belong to `clause`, and not to an earlier one that was gone back to.
     in_clause: bool,
+    /// The clauses of the running condition that have not been gone back from.
+    path: Vec<Clause>,
+    /// The `path` of the last production whose `when` held.
+    kept_path: Vec<Clause>,
+    pub(super) changes: Changes,
 }
 
 /// What the running code is part of, where that is not simply its thread.
@@ -44,7 +50,7 @@ fn entry(table: &mut Vec<(u64, u64)>, index: usize) -> &mut (u64, u64) {
     &mut table[index]
 }
 
-fn link(id: u64) -> Option<u64> {
+pub(super) fn link(id: u64) -> Option<u64> {
     (id != 0).then_some(id)
 }
 
@@ -120,7 +126,26 @@ impl Tracer {
     pub fn forget_clause(&mut self) {
         if self.on {
             self.clause = None;
+            self.path.clear();
         }
+    }
+
+    /// Keeps the clauses of a `when` that has held, as other conditions are about to run.
+    #[inline]
+    pub fn keep_path(&mut self) {
+        if self.on {
+            std::mem::swap(&mut self.kept_path, &mut self.path);
+        }
+    }
+
+    /// The kept clauses, if they stand in this head.
+    #[inline]
+    pub fn held_in(&mut self, head: Span) -> Vec<Clause> {
+        if !self.on {
+            return Vec::new();
+        }
+        let is_inside = |span: Span| span.file == head.file && (head.start..head.end).contains(&span.start);
+        self.kept_path.drain(..).filter(|clause| is_inside(clause.span)).collect()
     }
 
     /// The furthest clause of the last condition.
@@ -133,6 +158,8 @@ impl Run<'_> {
     pub fn note_clause(&mut self, span: Span) {
         let tracer = &mut self.state.tracer;
         if tracer.on {
+            tracer.path.retain(|earlier| earlier.span.start < span.start);
+            tracer.path.push(Clause { span, values: Vec::new() });
             tracer.in_clause =
                 tracer.clause.as_ref().is_none_or(|furthest| furthest.span.start <= span.start);
             if tracer.in_clause {
@@ -142,10 +169,11 @@ impl Run<'_> {
     }
 
     pub fn note_value(&mut self, span: Span, value: &Value) {
-        if self.state.tracer.on && self.state.tracer.in_clause {
+        if self.state.tracer.on {
             let value = self.quoted(value);
-            if let Some(clause) = &mut self.state.tracer.clause {
-                clause.values.push((span, value));
+            let Tracer { clause, in_clause, path, .. } = &mut self.state.tracer;
+            for clause in clause.iter_mut().filter(|_| *in_clause).chain(path.last_mut()) {
+                clause.values.push((span, value.clone()));
             }
         }
     }
@@ -161,6 +189,7 @@ impl Run<'_> {
                 cause: None,
                 span: None,
                 what: What::Print { text },
+                after: None,
             };
             self.state.tracer.records.push(record);
         }
@@ -201,7 +230,7 @@ impl Run<'_> {
     }
 
     /// Where the running code is: the nearest call in the story's own files, if a library is doing its work.
-    fn place_in_story(&self) -> Option<Span> {
+    pub(super) fn place_in_story(&self) -> Option<Span> {
         let innermost = self.op.filter(|_| self.nested_runs > 0)?;
         let ops =
             std::iter::once(innermost).chain(self.state.callers.iter().rev().map(|caller| caller.pc - 1));
@@ -225,6 +254,7 @@ impl Run<'_> {
             agent,
             cause: link(cause),
             span,
+            after: tracer.changes.behind(&what),
             what,
         });
         tracer.last_id
@@ -240,11 +270,16 @@ impl Run<'_> {
         if !self.state.tracer.on {
             return None;
         }
-        let cause = match &self.state.tracer.within {
+        let cause = self.recorded_context().unwrap_or(0);
+        self.state.tracer.enter_generator(trigger, Some(&Letter { event: event.clone(), cause }))
+    }
+
+    /// What the running code happens within, without making a record of a generator that has none.
+    pub(super) fn recorded_context(&mut self) -> Option<u64> {
+        link(match &self.state.tracer.within {
             Within::Generator(_, letter) => letter.as_ref().map_or(0, |letter| letter.cause),
             _ => self.context_of_code(),
-        };
-        self.state.tracer.enter_generator(trigger, Some(&Letter { event: event.clone(), cause }))
+        })
     }
 
     fn context_of_code(&mut self) -> u64 {
@@ -263,7 +298,7 @@ impl Run<'_> {
         }
     }
 
-    fn context_of_thread(&self, thread: ThreadId) -> u64 {
+    pub(super) fn context_of_thread(&self, thread: ThreadId) -> u64 {
         self.context_from(thread, self.state.threads[thread].top)
     }
 
