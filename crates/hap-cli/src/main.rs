@@ -12,6 +12,7 @@ mod story_test;
 mod terminal;
 mod view;
 mod watch;
+mod why;
 
 use clap::Parser;
 use std::process::ExitCode;

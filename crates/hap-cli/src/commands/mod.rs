@@ -9,6 +9,7 @@ mod fmt;
 mod new;
 mod run;
 mod test;
+mod why;
 
 use crate::failure::Outcome;
 
@@ -20,6 +21,8 @@ pub enum Command {
     Check(check::Check),
     /// Replay story tests, and show where a story has changed
     Test(test::Test),
+    /// Explain what an agent did, felt or failed to do
+    Why(why::Why),
     /// Play many runs, and report what a player might meet
     Explore(explore::Explore),
     /// Compile a story into a program that a game can ship
@@ -40,6 +43,7 @@ impl Command {
             Self::Run(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Test(command) => command.run(),
+            Self::Why(command) => command.run(),
             Self::Explore(command) => command.run(),
             Self::Build(command) => command.run(),
             Self::New(command) => command.run(),

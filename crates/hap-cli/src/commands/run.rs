@@ -51,21 +51,26 @@ impl Run {
         if self.watch {
             return self.play_each_edit();
         }
-        self.play(&self.settings.program(&self.file, self.is_traced())?, None).map(drop)
+        let mut program = self.settings.program(&self.file, self.is_traced())?;
+        let player = self.player()?;
+        if !self.is_traced() && program.has_player() && player.may_ask_why() {
+            program = self.settings.program(&self.file, true)?;
+        }
+        self.play(&program, player, None).map(drop)
     }
 
     fn is_traced(&self) -> bool {
         self.trace.is_some() || self.format == Format::Jsonl
     }
 
-    fn play(&self, program: &Program, watcher: Option<Watcher>) -> Outcome<Ending> {
-        let options = self.settings.options(self.is_traced());
+    fn play(&self, program: &Program, player: Box<dyn Player>, watcher: Option<Watcher>) -> Outcome<Ending> {
+        let options = self.settings.options(self.is_traced() || program.has_player() && player.may_ask_why());
         let story = match &self.load {
             Some(path) => stored::read_save(path, program, options)?,
             None => Story::new(program, options, &mut NoHost),
         };
         let beside = || self.file.with_extension(stored::SAVE_EXTENSION);
-        let mut session = Session::new(story, &self.settings, self.player()?, self.views())?
+        let mut session = Session::new(story, &self.settings, player, self.views())?
             .saving_to(self.save.clone().or_else(|| self.load.clone()).unwrap_or_else(beside))
             .watching(watcher);
         let ending = session.play()?;
@@ -78,13 +83,13 @@ impl Run {
 
     /// It goes on until the player leaves, or it is interrupted.
     fn play_each_edit(&self) -> Outcome {
-        let watcher = Watcher::start(&self.file, &self.settings, self.is_traced())?;
+        let watcher = Watcher::start(&self.file, &self.settings, true)?;
         loop {
             let program = watcher.look_now().unwrap_or_else(|| {
                 terminal::tell("waiting for an edit\n");
                 watcher.wait_for_edit()
             });
-            match self.play(&program, Some(watcher.clone())) {
+            match self.play(&program, self.player()?, Some(watcher.clone())) {
                 Ok(ending) if ending.label == END_OF_INPUT && self.input.is_none() => return Ok(()),
                 Ok(_) => {}
                 Err(failure @ Failure::Run(_)) => terminal::tell(&failure.draw(terminal::error_style())),

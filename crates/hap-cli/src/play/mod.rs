@@ -3,6 +3,7 @@
 mod player;
 mod prompt;
 mod saves;
+mod why;
 
 pub use player::{Keyboard, Player, Typescript};
 pub use prompt::{is_for_hap, tidy};
@@ -10,6 +11,7 @@ pub use prompt::{is_for_hap, tidy};
 use crate::failure::{Failure, Outcome};
 use crate::settings::Settings;
 use crate::view::{Moment, View};
+use crate::why::History;
 use hap_lang::{NoHost, Progress, Story};
 use std::fmt;
 
@@ -23,6 +25,8 @@ pub struct Session<'a> {
     saves: saves::Saves,
     /// A line that was typed before an edit took its prompt away. The next prompt gets it.
     held_line: Option<String>,
+    /// The trace so far, where someone may ask why.
+    history: Option<History>,
 }
 
 /// How a run stopped, if not by an error.
@@ -39,7 +43,8 @@ impl<'a> Session<'a> {
         views: Vec<Box<dyn View + 'a>>,
     ) -> Outcome<Self> {
         let last_tick = if settings.ticks.is_some() { settings.ticks } else { story.tick_limit()? };
-        Ok(Self { story, last_tick, player, views, saves: saves::Saves::new(settings), held_line: None })
+        let history = story.program().has_player().then(History::default);
+        Ok(Self { story, last_tick, player, views, history, saves: saves::Saves::new(settings), held_line: None })
     }
 
     pub fn play(&mut self) -> Outcome<Ending> {
@@ -88,6 +93,7 @@ impl<'a> Session<'a> {
 
     fn show_records(&mut self) -> Outcome {
         let records = self.story.take_records();
+        self.history.iter_mut().for_each(|history| history.add(&records));
         if records.is_empty() { Ok(()) } else { self.show(Moment::Records(&records)) }
     }
 

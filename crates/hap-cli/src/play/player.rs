@@ -17,6 +17,11 @@ pub trait Player {
     fn is_seen_typing(&self) -> bool {
         false
     }
+
+    /// Whether a line to come might be `why`, which needs the trace from the start.
+    fn may_ask_why(&self) -> bool {
+        true
+    }
 }
 
 /// Lines that were written beforehand, or that another program writes.
@@ -47,6 +52,10 @@ impl Player for Typescript {
             self.lines.extend(line.iter().flat_map(|line| line.split('\r')).map(str::to_owned));
         }
         Ok(self.lines.pop_front())
+    }
+
+    fn may_ask_why(&self) -> bool {
+        self.goes_on_in_standard_input || self.lines.iter().any(|line| super::why::may_ask_why(line))
     }
 }
 

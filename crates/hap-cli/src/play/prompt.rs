@@ -28,6 +28,12 @@ const COMMANDS: &[Command] = &[
     Command { word: "save", summary: "saves the story", takes_more: false, run: saves::save },
     Command { word: "restore", summary: "goes back to the save", takes_more: false, run: saves::restore },
     Command { word: "undo", summary: "takes back your last line", takes_more: false, run: saves::undo },
+    Command {
+        word: "why",
+        summary: "explains the last turn; or `why NAME`, `why NAME feels FEELING`, `why NAME not GOAL`",
+        takes_more: false,
+        run: super::why::explain_last_turn,
+    },
     Command { word: "quit", summary: "stops playing", takes_more: false, run: |_, _| Ok(Next::Stop) },
 ];
 
@@ -61,6 +67,9 @@ impl Session<'_> {
         };
         if let Some(command) = COMMANDS.iter().find(is_meant) {
             return (command.run)(self, more.trim());
+        }
+        if let Some(question) = self.question_in(&line) {
+            return self.tell_answers(&[question]);
         }
         self.remember();
         self.story.answer(&line, &mut NoHost)?;

@@ -16,7 +16,7 @@ mod transcript;
 
 use crate::failure::{Failure, Outcome};
 use crate::files;
-use crate::play::{Session, Typescript, tidy};
+use crate::play::{Player, Session, Typescript, tidy};
 use crate::settings::Mode;
 use head::{Head, Show};
 use std::path::Path;
@@ -65,10 +65,10 @@ impl StoryTest {
         let commands: Vec<_> = self.expected.lines().filter_map(|line| line.strip_prefix(COMMAND)).collect();
         let mut settings = self.head.settings.clone();
         settings.mode = modes.to_vec();
-        let story = settings.start(&self.head.script, self.head.show == Show::Trace)?;
+        let player = Box::new(Typescript::new(commands.iter().copied()));
+        let story = settings.start(&self.head.script, self.head.show == Show::Trace || player.may_ask_why())?;
 
         let mut transcript = Transcript::default();
-        let player = Box::new(Typescript::new(commands.iter().copied()));
         let view = transcript.view(self.head.show);
         Session::new(story, &settings, player, vec![view])?.play()?;
         Ok(transcript.finish(&commands))

@@ -4,7 +4,7 @@ mod json_lines;
 mod narration;
 mod prose;
 mod table;
-mod wording;
+pub mod wording;
 
 pub use json_lines::JsonLines;
 pub use narration::{Detail, Narration};

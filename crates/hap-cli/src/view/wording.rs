@@ -163,7 +163,7 @@ fn at_priority(priority: f64) -> String {
 }
 
 /// To two decimals at most.
-fn number(number: f64) -> String {
+pub fn number(number: f64) -> String {
     format!("{:.2}", number + 0.0).trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
@@ -172,12 +172,12 @@ fn part<T>(lead: &str, value: &Option<T>, words: impl Fn(&T) -> String) -> Strin
     value.as_ref().map_or_else(String::new, |value| format!("{lead}{}", words(value)))
 }
 
-fn quote(place: &Place) -> String {
+pub fn quote(place: &Place) -> String {
     format!("`{}`", brief(place.text()))
 }
 
 /// On one line, and not too long.
-fn brief(text: &str) -> String {
+pub fn brief(text: &str) -> String {
     let words: Vec<_> = text.split_whitespace().take(LONGEST_QUOTE).collect();
     let mut line = words.join(" ");
     if let Some((cut, _)) = line.char_indices().nth(LONGEST_QUOTE) {

@@ -15,3 +15,4 @@ mod running;
 mod stories;
 mod story_tests;
 mod support;
+mod why;

@@ -57,7 +57,7 @@ impl Story {
     /// An agent's productions, acts, demons and roots, from all its layers.
     pub fn declarations(&self, agent: Entity) -> Result<Vec<Declaration>, Error> {
         let (program, ir) = (&self.program, self.program.ir());
-        let class = &ir.classes[program.import_entity(agent)?.class];
+        let class = &ir.classes[self.inner.class_of(program.import_entity(agent)?)];
         let mut layers = vec![LayerId::LIBRARIES, LayerId::STORY];
         layers.extend(class.layers.iter().filter(|layer| ![LayerId::LIBRARIES, LayerId::STORY].contains(layer)));
 

@@ -233,8 +233,9 @@ pub struct Considered {
 #[allow(missing_docs)]
 #[rustfmt::skip]
 pub enum Verdict {
-    /// It applied. Whether it was chosen depends on the others. `held` has the clauses of its `when`.
-    #[non_exhaustive] Applied { specificity: f64, held: Vec<Clause> },
+    /// It applied. It is `outranked` if another was more specific or in a nearer layer; the rest are drawn among.
+    /// `held` has the clauses of its `when`.
+    #[non_exhaustive] Applied { specificity: f64, outranked: bool, held: Vec<Clause> },
     /// It has failed as often as it may for this goal.
     #[non_exhaustive] NoTriesLeft {},
     /// Its `when` did not hold.

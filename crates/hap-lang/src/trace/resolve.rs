@@ -106,7 +106,7 @@ impl Resolver<'_> {
 
     fn considered(&self, considered: inner::Considered) -> Considered {
         let verdict = match considered.verdict {
-            inner::Verdict::Applied { specificity, held } => Verdict::Applied { specificity, held: self.clauses(held) },
+            inner::Verdict::Applied { specificity, outranked, held } => Verdict::Applied { specificity, outranked, held: self.clauses(held) },
             inner::Verdict::NoTriesLeft => Verdict::NoTriesLeft {},
             inner::Verdict::WhenFailed(clause) => Verdict::WhenFailed { clause: self.clause(clause) },
             inner::Verdict::ContextFailed(clause) => Verdict::ContextFailed { clause: self.clause(clause) },

@@ -83,7 +83,7 @@ impl<'a> Run<'a> {
                         self.state.release_frame(candidate.frame);
                     }
                     let held = self.state.tracer.held_in(self.program.productions[production].span);
-                    Verdict::Applied { specificity, held }
+                    Verdict::Applied { specificity, outranked: false, held }
                 }
             };
             if self.state.tracer.on {
@@ -99,6 +99,12 @@ impl<'a> Run<'a> {
         }
         if self.state.tracer.on {
             let chosen = best.as_ref().map(|best| self.state.members.choices(choices)[best.index as usize].0);
+            for (production, layer) in self.state.members.choices(choices) {
+                let verdict = considered.iter_mut().find(|each| each.production == *production);
+                if let Some(Verdict::Applied { specificity, outranked, .. }) = verdict.map(|each| &mut each.verdict) {
+                    *outranked = (*specificity, *layer) < best_rank;
+                }
+            }
             self.trace_choice(node, chosen, considered);
         }
         match best {

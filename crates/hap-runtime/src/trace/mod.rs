@@ -210,6 +210,8 @@ pub enum Verdict {
     /// It applied; whether it was chosen depends on the others.
     Applied {
         specificity: f64,
+        /// Another was more specific, or in a nearer layer, so it had no part in the draw.
+        outranked: bool,
         /// The clauses of its `when`.
         held: Vec<Clause>,
     },

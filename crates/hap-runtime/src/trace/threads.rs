@@ -8,7 +8,7 @@ use crate::host::NoHost;
 use crate::state::Run;
 use crate::story::Story;
 use crate::value::Entity;
-use hap_ir::Span;
+use hap_ir::{ClassId, Span};
 
 /// A leaf of a forest.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +36,10 @@ pub enum Activity {
 }
 
 impl Story {
+    pub fn class_of(&self, entity: Entity) -> ClassId {
+        entity.class
+    }
+
     /// In forest order, without those that only wait for their branches.
     pub fn threads(&mut self, agent: Entity) -> Vec<Thread> {
         let threads = self.request(&mut NoHost, |run| {

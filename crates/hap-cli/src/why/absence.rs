@@ -1,0 +1,305 @@
+//! Why a goal, an act, a demon or a production did not happen: each way to it is followed to where it stopped.
+
+use super::causes::choice;
+use super::forest::leaf;
+use super::words::{self, call, quote, times};
+use super::{Answer, History, Subject, listed, suggestion};
+use crate::failure::{Failure, Outcome};
+use hap_lang::Place;
+use hap_lang::trace::inspect::{Declaration, Kind, Thread};
+use hap_lang::trace::{End, Record, Verdict, What};
+use std::collections::HashSet;
+
+/// How many callers of one goal, and how many callers of callers, are followed.
+const MOST_CALLERS: usize = 8;
+const DEEPEST: usize = 6;
+
+struct Search<'a> {
+    history: &'a History,
+    agent: &'a str,
+    /// The agent's, up to the tick asked about.
+    records: Vec<&'a Record>,
+    declarations: &'a [Declaration],
+    threads: Vec<Thread>,
+    /// With a tick the latest attempt counts, and without one the nearest miss.
+    tick: Option<u64>,
+    followed: HashSet<&'a str>,
+}
+
+impl Subject<'_> {
+    pub(super) fn explain_absence(&mut self, wanted: &str, tick: Option<u64>) -> Outcome<Answer> {
+        let wanted = wanted.split('(').next().unwrap_or(wanted).trim();
+        let Some(entity) = self.entity else {
+            return Err(Failure::Usage(format!("{} has been destroyed; ask about an earlier tick", self.name)));
+        };
+        let declarations = self.story.declarations(entity)?;
+        let Some(declared) = declarations.iter().rfind(|it| is_called(it, wanted)) else {
+            return Err(Failure::Usage(self.unknown(wanted, &declarations)?));
+        };
+        let mut search = Search {
+            history: self.history,
+            agent: &self.name,
+            records: self.history.of(&self.name).collect(),
+            declarations: &declarations,
+            threads: self.story.threads(entity)?,
+            tick,
+            followed: HashSet::new(),
+        };
+        let when = tick.map_or(format!("Up to tick {}", self.story.now()), |tick| format!("At tick {tick}"));
+        Ok(search.explain(declared, wanted, &when))
+    }
+
+    fn unknown(&self, wanted: &str, declarations: &[Declaration]) -> Outcome<String> {
+        let mut owners = Vec::new();
+        for agent in self.story.agents() {
+            if self.story.declarations(agent)?.iter().any(|it| is_called(it, wanted)) {
+                owners.push(self.story.name_of(agent)?);
+            }
+        }
+        let own = declarations.iter().filter(|it| !it.place.is_built_in() && it.kind != Kind::Root);
+        let help = match owners.is_empty() {
+            true => suggestion(wanted, "story's own", &own.map(|it| it.name.as_str()).collect::<Vec<_>>()),
+            false => format!("; it belongs to {}", listed(owners.iter().map(String::as_str))),
+        };
+        Ok(format!("{} has no goal, act or demon `{wanted}`{help}", self.name))
+    }
+}
+
+fn is_called(declaration: &Declaration, name: &str) -> bool {
+    declaration.kind != Kind::Root && (declaration.name == name || declaration.label.as_deref() == Some(name))
+}
+
+impl<'a> Search<'a> {
+    fn explain(&mut self, declared: &'a Declaration, wanted: &str, when: &str) -> Answer {
+        let (mut answer, agent) = (Answer::default(), self.agent);
+        let is_label = declared.name != wanted;
+        let times_done: Vec<_> = match declared.kind {
+            Kind::Demon => self.starts_of(declared),
+            _ if is_label => self.starts_of(declared),
+            _ => self.calls_of(wanted),
+        };
+        let deed = match declared.kind {
+            Kind::Act => format!("do `{wanted}`"),
+            Kind::Demon => format!("start the demon `{wanted}`"),
+            _ if is_label => format!("choose `{wanted}`"),
+            _ => format!("take up the goal `{wanted}`"),
+        };
+        let last = times_done.last().copied();
+        if let Some(last) = last.filter(|last| self.tick.is_none_or(|tick| last.tick == tick)) {
+            answer.cite(0, format!("{agent} did {deed}: {}.", times(times_done.len(), last.tick)), last.place.as_ref());
+            answer.nest(1, self.fate(last));
+            return answer;
+        }
+
+        answer.say(0, format!("{when}, {agent} did not {deed}."));
+        if let Some(last) = last {
+            answer.say(1, format!("It had happened {}.", times(times_done.len(), last.tick)));
+            answer.nest(2, self.fate(last));
+        }
+        let mut obstacles = self.records.iter().rev().take_while(|it| last.is_none_or(|last| it.id > last.id));
+        let obstacle = obstacles.find(|record| match &record.what {
+            What::ActBlocked { act, .. } | What::ActDisplaced { act, .. } => act.name == wanted,
+            _ => false,
+        });
+        if let Some(obstacle) = obstacle {
+            answer.nest(1, self.dated(obstacle));
+        }
+        if is_label || declared.kind == Kind::Demon {
+            answer.nest(1, self.stopped(declared, None, 0));
+        } else {
+            answer.nest(1, self.callers(&declared.name, 0));
+        }
+        answer
+    }
+
+    /// Each time that a goal was taken up or an act done.
+    fn calls_of(&self, name: &str) -> Vec<&'a Record> {
+        let is_call = |record: &&Record| match &record.what {
+            What::GoalStarted { goal: called, .. } | What::ActPerformed { act: called, .. } => called.name == name,
+            _ => false,
+        };
+        self.records.iter().copied().filter(is_call).collect()
+    }
+
+    /// Each time that a production was chosen or a demon started.
+    fn starts_of(&self, declared: &Declaration) -> Vec<&'a Record> {
+        let is_start = |record: &&Record| match &record.what {
+            What::Chose { chosen: Some(chosen), .. } => chosen.place == declared.place,
+            What::DemonStarted { demon, .. } => demon.place == declared.place,
+            _ => false,
+        };
+        self.records.iter().copied().filter(is_start).collect()
+    }
+
+    /// The steps that lead to a goal or an act, and why each was not reached.
+    fn callers(&mut self, name: &'a str, depth: usize) -> Answer {
+        let mut answer = Answer::default();
+        if !self.followed.insert(name) {
+            return answer;
+        }
+        let step_in = |caller: &'a Declaration| Some((caller, &caller.calls.iter().find(|call| call.0 == name)?.1));
+        let mut callers: Vec<_> = self.declarations.iter().filter_map(step_in).collect();
+        if callers.iter().any(|(caller, _)| !caller.place.is_built_in()) {
+            callers.retain(|(caller, _)| !caller.place.is_built_in());
+        }
+        if callers.is_empty() {
+            answer.say(0, format!("No goal or demon of {} has a step that calls `{name}` by name.", self.agent));
+        }
+        for (caller, step) in callers.iter().take(MOST_CALLERS) {
+            let owner = match (caller.kind, &caller.label) {
+                (Kind::Demon, _) => format!("the demon `{}`", caller.name),
+                (Kind::Root, _) => format!("a goal that {} had from the start", self.agent),
+                (_, Some(label)) => format!("`{label}`, a production of `{}`", caller.name),
+                (_, None) => format!("a production of `{}`", caller.name),
+            };
+            answer.cite(0, format!("`{name}` is a step of {owner}"), *step);
+            answer.nest(1, self.stopped(caller, Some(step), depth));
+        }
+        if callers.len() > MOST_CALLERS {
+            answer.say(0, format!("… and of {} more.", callers.len() - MOST_CALLERS));
+        }
+        answer
+    }
+
+    /// Why a production, demon or root did not start, or did not get as far as one of its steps.
+    fn stopped(&mut self, declared: &'a Declaration, step: Option<&Place>, depth: usize) -> Answer {
+        let mut answer = Answer::default();
+        if declared.kind == Kind::Root {
+            return self.progress_of_root(declared);
+        }
+        let start = self.starts_of(declared).pop().filter(|_| step.is_some());
+        let refusals = self.refusals_of(declared);
+        let refusal = match self.tick {
+            Some(_) => refusals.last(),
+            None => refusals.iter().max_by_key(|refusal| refusal.nearness),
+        };
+        let is_running = |start: &Record| self.threads_within(start).next().is_some();
+        let is_later = |start: &Record| refusal.is_none_or(|refusal| refusal.record.id < start.id);
+        if let Some(start) = start.filter(|start| self.tick.is_none() || is_later(start) || is_running(start)) {
+            let verb = if declared.kind == Kind::Demon { "last started" } else { "was last chosen" };
+            answer.cite(0, format!("it {verb} at tick {}", start.tick), &declared.place);
+            answer.nest(1, self.fate(start));
+        } else if let Some(Refusal { record, reason, .. }) = refusal {
+            let verb = if declared.kind == Kind::Demon { "let an event pass" } else { "was passed over" };
+            let text = match (refusals.len(), self.tick) {
+                (1, _) | (_, Some(_)) => format!("it {verb} at tick {}: {reason}", record.tick),
+                (count, None) => format!("it {verb} {count} times; at tick {}, {reason}", record.tick),
+            };
+            answer.cite(0, text, &declared.place);
+        } else if declared.kind == Kind::Demon {
+            answer.cite(0, format!("nothing set it off: {}", quote(&declared.place)), &declared.place);
+        } else if let Some(start) = self.calls_of(&declared.name).pop() {
+            answer.say(0, format!("it was not considered when that goal was taken up at tick {}", start.tick));
+            answer.nest(1, self.fate(start));
+        } else {
+            answer.say(0, format!("but {} never took up `{}`", self.agent, declared.name));
+            if depth < DEEPEST {
+                answer.nest(0, self.callers(&declared.name, depth + 1));
+            }
+        }
+        answer
+    }
+
+    fn refusals_of(&self, declared: &Declaration) -> Vec<Refusal<'a>> {
+        let reach = |clause: &Option<hap_lang::trace::Clause>| clause.as_ref().map_or(0, |it| it.place.range().start);
+        let refusal = |record: &'a Record| match &record.what {
+            What::Chose { chosen, considered, .. } => {
+                let loser = considered.iter().find(|each| each.production.place == declared.place)?;
+                let nearness = match &loser.verdict {
+                    Verdict::WhenFailed { clause, .. } | Verdict::ContextFailed { clause, .. } => reach(clause),
+                    _ => usize::MAX,
+                };
+                let reason = words::passed_over(loser, considered);
+                (chosen.as_ref() != Some(&loser.production)).then_some(Refusal { record, reason, nearness })
+            }
+            What::DemonPassed { demon, event, clause, .. } if demon.place == declared.place => {
+                let reason = format!("on {}, {}", call(event), words::unmet(clause));
+                Some(Refusal { record, reason, nearness: reach(clause) })
+            }
+            _ => None,
+        };
+        self.records.iter().copied().filter_map(refusal).collect()
+    }
+
+    /// What became of a goal, a choice, a demon or an act that began.
+    fn fate(&self, start: &Record) -> Answer {
+        let mut answer = Answer::default();
+        let goal = if matches!(start.what, What::Chose { .. }) { start.cause } else { Some(start.id) };
+        let is_within = |record: &Record| {
+            let choice = self.history.cause_of(record).filter(|it| matches!(it.what, What::Chose { .. }));
+            [record.cause, choice.and_then(|choice| choice.cause)].contains(&Some(start.id))
+        };
+        let is_its_end = |record: &Record| record.cause == goal && !matches!(record.what, What::Chose { .. });
+        let mut turns = Vec::new();
+        for record in self.records.iter().filter(|it| it.id > start.id && (is_within(it) || is_its_end(it))) {
+            if is_turning_point(record) {
+                turns.push(record);
+            }
+            if matches!(record.what, What::ProductionFailed { .. }) && goal != Some(start.id) && !is_within(record) {
+                break;
+            }
+        }
+        turns[turns.len().saturating_sub(MOST_CALLERS)..].iter().for_each(|record| answer.nest(0, self.dated(record)));
+        self.threads_within(start).for_each(|thread| answer.cite(0, format!("it was still {}", leaf(thread)), &thread.step));
+        answer
+    }
+
+    /// A root has no record of its own, so its steps are known by standing between its head and the next.
+    fn progress_of_root(&self, root: &Declaration) -> Answer {
+        let follows = |place: &Place| place.file() == root.place.file() && place.range().start >= root.place.range().start;
+        let others = self.declarations.iter().filter(|it| it.kind == Kind::Root && it.place != root.place);
+        let end = others.filter(|it| follows(&it.place)).map(|it| it.place.range().start).min();
+        let is_inside = |place: &Place| follows(place) && end.is_none_or(|end| place.range().start < end);
+        let is_below = |id: Option<u64>, place: Option<&Place>| match self.history.ancestry(id).last() {
+            Some(top) => matches!(top.what, What::GoalStarted { .. }) && top.place.as_ref().is_some_and(is_inside),
+            None => place.is_some_and(is_inside),
+        };
+
+        let mut answer = Answer::default();
+        for thread in self.threads.iter().filter(|thread| is_below(thread.within, Some(&thread.step))) {
+            answer.cite(0, format!("it was still {}", leaf(thread)), &thread.step);
+        }
+        if answer.lines.is_empty() {
+            answer.say(0, "it had ended");
+        }
+        let is_last_word = |record: &&&Record| {
+            let is_step = record.cause.is_none() || self.history.cause_of(record).is_some_and(|it| it.cause.is_none());
+            is_step && is_turning_point(record) && is_below(record.cause, record.place.as_ref())
+        };
+        self.records.iter().rfind(is_last_word).into_iter().for_each(|record| answer.nest(0, self.dated(record)));
+        answer
+    }
+
+    fn threads_within(&self, start: &Record) -> impl Iterator<Item = &Thread> {
+        self.threads.iter().filter(|thread| self.history.ancestry(thread.within).any(|above| above.id == start.id))
+    }
+
+    fn dated(&self, record: &Record) -> Answer {
+        let mut answer = Answer::default();
+        let text = match &record.what {
+            What::Chose { goal, .. } => format!("there was no way left to {}", call(goal)),
+            _ => words::happening(record).unwrap_or_default(),
+        };
+        answer.cite(0, format!("at tick {}, {text}", record.tick), record.place.as_ref());
+        answer.nest(1, choice(record));
+        answer.nest(0, super::causes::assignment(record));
+        answer
+    }
+}
+
+/// A time that a production was passed over, or a demon let an event pass.
+struct Refusal<'a> {
+    record: &'a Record,
+    reason: String,
+    /// How far through its condition it got.
+    nearness: usize,
+}
+
+fn is_turning_point(record: &Record) -> bool {
+    match record.what {
+        What::Chose { ref chosen, .. } => chosen.is_none(),
+        What::ActEnded { end, .. } => end != End::Succeeded,
+        What::AnnotationChanged { .. } | What::DemonPassed { .. } => false,
+        _ => words::happening(record).is_some(),
+    }
+}

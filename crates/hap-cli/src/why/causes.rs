@@ -1,0 +1,190 @@
+//! Following one record back through its causes.
+
+use super::history::{History, agent_of, is_own};
+use super::words::{self, call, quote};
+use super::Answer;
+use hap_lang::trace::{Considered, Production, Record, Verdict, What};
+use std::collections::HashSet;
+
+/// The most productions whose reasons are given for one choice.
+const MOST_PASSED_OVER: usize = 8;
+/// The most causes that are told in one chain.
+const MOST_LINKS: usize = 16;
+
+impl History {
+    /// The causes of a record, nearest first, as far as the deed of another agent and what that was for. Those
+    /// that have been `told` are not told again.
+    pub(super) fn chain(&self, effect: &Record, told: &mut HashSet<u64>) -> Answer {
+        let mut answer = Answer::default();
+        let (mut agent, mut crossings, mut links) = (agent_of(effect), 0, 0);
+        for record in std::iter::successors(self.next_cause(effect), |record| self.next_cause(record)) {
+            let mut link = self.as_cause(record);
+            let Some(first) = link.lines.first_mut() else { continue };
+            crossings += usize::from(std::mem::replace(&mut agent, agent_of(record)) != agent_of(record));
+            links += 1;
+            if !told.insert(record.id) {
+                first.text += ", as above";
+                link.lines.truncate(1);
+                answer.nest(0, link);
+                break;
+            }
+            // Another agent's choices are for a question about that agent.
+            let is_last = crossings > 1 || links == MOST_LINKS;
+            if crossings > 0 && matches!(record.what, What::Chose { .. }) {
+                link.lines.truncate(1);
+            }
+            answer.nest(0, link);
+            if is_last && !matches!(record.what, What::Emitted { .. }) {
+                break;
+            }
+        }
+        answer
+    }
+
+    /// The record to go on to.
+    pub fn next_cause(&self, record: &Record) -> Option<&Record> {
+        let changed_within = record.after.as_ref().and_then(|change| self.get(change.within));
+        changed_within.or_else(|| match &record.what {
+            What::Chose { .. } => self.cause_of(self.cause_of(record)?),
+            What::GoalEnded { by, .. } | What::ActEnded { by, .. } | What::GoalSuspended { by, .. } => {
+                self.get(*by).or_else(|| self.inner_failure(record))
+            }
+            What::Took { emitted, .. } => self.get(*emitted),
+            What::ActPerformed { .. } if self.is_plumbing(record) => self.command_before(record),
+            What::Print { .. } if self.cause_of(record).is_some_and(|it| self.is_plumbing(it)) => {
+                self.command_before(record).or_else(|| self.cause_of(record))
+            }
+            What::Input { .. } | What::AnnotationChanged { .. } | What::MonitorFired { .. } => None,
+            _ => self.cause_of(record),
+        })
+    }
+
+    /// The choice that found nothing left to try, if that is what ended a goal.
+    fn inner_failure(&self, end: &Record) -> Option<&Record> {
+        let last = self.before(end).next()?;
+        (matches!(last.what, What::Chose { chosen: None, .. }) && last.cause == end.cause).then_some(last)
+    }
+
+    /// The line that the player gave earlier in the same turn.
+    fn command_before(&self, record: &Record) -> Option<&Record> {
+        let mut turn = self.before(record).take_while(|it| it.tick == record.tick && it.agent == record.agent);
+        turn.find(|it| matches!(it.what, What::Input { .. }))
+    }
+
+    /// A record as the cause of something else. Plumbing says nothing.
+    pub fn as_cause(&self, record: &Record) -> Answer {
+        let mut answer = Answer::default();
+        let (agent, tick, place) = (agent_of(record), record.tick, record.place.as_ref());
+        let on = |event: &Option<_>| event.as_ref().map(|event| format!(" on {}", call(event))).unwrap_or_default();
+        match &record.what {
+            What::GeneratorRan { generator, .. } if !is_own(record) => {
+                if !generator.name.starts_with('_') {
+                    answer.say(0, format!("by the built-in generator `{}`", generator.name));
+                }
+            }
+            _ if self.is_plumbing(record) => {}
+            What::Input { line, .. } => answer.say(0, format!("because the player typed \"{line}\" at tick {tick}")),
+            What::ActPerformed { act, .. } => {
+                answer.cite(0, format!("because {agent} did {} at tick {tick}", call(act)), place);
+            }
+            What::GoalStarted { .. } => answer.cite(0, self.purpose(record), place),
+            What::Chose { chosen: Some(_), .. } => {
+                answer.cite(0, self.purpose(self.cause_of(record).unwrap_or(record)), place);
+                answer.nest(1, choice(record));
+            }
+            What::Chose { goal, .. } => {
+                answer.cite(0, format!("because {agent} had no way left to {}", call(goal)), place);
+                answer.nest(1, choice(record));
+            }
+            What::DemonStarted { demon, event, held, .. } => {
+                let text = format!("because the demon `{}` of {agent} started at tick {tick}", demon.name);
+                answer.cite(0, text + &on(event), place);
+                held.iter().for_each(|clause| answer.say(1, words::held(clause)));
+            }
+            What::GeneratorRan { generator, event, .. } => {
+                answer.cite(0, format!("by the generator `{}`{}", generator.name, on(event)), place);
+            }
+            What::Spawned { step, .. } => {
+                answer.cite(0, format!("because {agent} spawned {} at tick {tick}", quote(step)), place);
+            }
+            // What heard the event has named it, and the act that sent it is named next.
+            What::Emitted { .. } if self.cause_of(record).is_some_and(is_act) => {}
+            What::Emitted { event, .. } => {
+                answer.cite(0, format!("because {agent} sent {} at tick {tick}", call(event)), place);
+            }
+            _ => words::happening(record).into_iter().for_each(|it| answer.cite(0, format!("because {it}"), place)),
+        }
+        if !answer.lines.is_empty() {
+            answer.nest(0, assignment(record));
+        }
+        answer
+    }
+
+    fn purpose(&self, start: &Record) -> String {
+        let (What::GoalStarted { goal, .. } | What::Chose { goal, .. }) = &start.what else { return String::new() };
+        let (agent, tick) = (agent_of(start), start.tick);
+        match start.cause {
+            None if tick <= 1 => format!("for the goal {}, which {agent} had from the start", call(goal)),
+            _ => format!("for the goal {}, which {agent} took up at tick {tick}", call(goal)),
+        }
+    }
+}
+
+fn is_act(record: &Record) -> bool {
+    matches!(record.what, What::ActPerformed { .. })
+}
+
+/// The assignment that led to a record, if it is in the story's own source.
+pub(super) fn assignment(record: &Record) -> Answer {
+    let mut answer = Answer::default();
+    if let Some(change) = record.after.as_ref().filter(|change| !change.place.is_built_in()) {
+        let line = change.place.file_text().lines().nth(change.place.line() - 1).unwrap_or_default();
+        answer.cite(1, format!("after `{}`", crate::view::wording::brief(line)), &change.place);
+    }
+    answer
+}
+
+/// How a goal chose, and why each other production lost. A library's own choices are its own business.
+pub(super) fn choice(record: &Record) -> Answer {
+    let mut answer = Answer::default();
+    let What::Chose { chosen, considered, .. } = &record.what else { return answer };
+    let is_chosen = |each: &&Considered| Some(&each.production) == chosen.as_ref();
+    if chosen.is_some() && considered.iter().all(|each| each.production.place.is_built_in()) {
+        return answer;
+    }
+    if let Some(winner @ Considered { verdict: Verdict::Applied { held, .. }, .. }) = considered.iter().find(is_chosen)
+        && (considered.len() > 1 || !held.is_empty())
+    {
+        let name = words::production(&winner.production, considered);
+        answer.cite(0, format!("chose {name}{}", how_chosen(&winner.production, considered)), &winner.production.place);
+        if !winner.production.place.is_built_in() {
+            held.iter().for_each(|clause| answer.say(1, words::held(clause)));
+        }
+    }
+
+    let is_told = |each: &&Considered| !is_chosen(each) && (chosen.is_none() || !each.production.place.is_built_in());
+    let losers: Vec<_> = considered.iter().filter(is_told).collect();
+    for loser in losers.iter().take(MOST_PASSED_OVER) {
+        let (name, reason) = (words::production(&loser.production, considered), words::passed_over(loser, considered));
+        answer.cite(0, format!("passed over {name}: {reason}"), &loser.production.place);
+    }
+    if losers.len() > MOST_PASSED_OVER {
+        answer.say(0, format!("passed over {} more", losers.len() - MOST_PASSED_OVER));
+    }
+    answer
+}
+
+fn how_chosen(winner: &Production, considered: &[Considered]) -> String {
+    let applied = considered.iter().filter_map(words::specificity).count();
+    let is_drawn = |each: &&Considered| matches!(each.verdict, Verdict::Applied { outranked: false, .. });
+    let level = considered.iter().find(|each| each.production == *winner).and_then(words::specificity);
+    match considered.iter().filter(is_drawn).count() {
+        _ if considered.len() == 1 => String::new(),
+        _ if applied == 1 => ", the only one that applied".to_owned(),
+        1 if considered.iter().filter(|each| words::specificity(each) == level).count() == 1 => {
+            ", the most specific that applied".to_owned()
+        }
+        1 => ", the nearest to the agent that applied".to_owned(),
+        drawn => format!(", in a draw among {drawn}"),
+    }
+}

@@ -1,0 +1,53 @@
+//! An agent's forest, rebuilt from where its threads stand and the records that they stand within.
+
+use super::history::History;
+use super::words::{call, quote};
+use super::Answer;
+use hap_lang::trace::inspect::{Activity, Thread};
+use hap_lang::trace::{Record, What};
+
+impl History {
+    /// The author's goals and demons as a tree, with what each is doing or waiting for at its leaves.
+    pub fn forest(&self, threads: &[Thread]) -> Answer {
+        let mut answer = Answer::default();
+        let mut open: Vec<u64> = Vec::new();
+        for thread in threads {
+            let is_node = |record: &&Record| !self.is_plumbing(record) && !matches!(record.what, What::Chose { .. });
+            let mut path: Vec<_> = self.ancestry(thread.within).filter(is_node).collect();
+            path.reverse();
+            if path.is_empty() && thread.step.is_built_in() && thread.activity != Activity::Asking {
+                continue;
+            }
+            let shared = open.iter().zip(&path).take_while(|(id, record)| **id == record.id).count();
+            for (depth, record) in path.iter().enumerate().skip(shared) {
+                answer.cite(depth, node(record), record.place.as_ref());
+            }
+            open = path.iter().map(|record| record.id).collect();
+            answer.cite(path.len(), leaf(thread), &thread.step);
+        }
+        answer
+    }
+}
+
+fn node(record: &Record) -> String {
+    match &record.what {
+        What::GoalStarted { goal, .. } => call(goal),
+        What::DemonStarted { demon, .. } => format!("demon `{}`", demon.name),
+        _ => "spawned".to_owned(),
+    }
+}
+
+/// What a thread is doing.
+pub(super) fn leaf(thread: &Thread) -> String {
+    let act = thread.act.as_ref().map(call).unwrap_or_default();
+    let until = |tick: Option<u64>| tick.map(|tick| format!(", until tick {tick}")).unwrap_or_default();
+    let step = if thread.step.is_built_in() { "a step in a library".to_owned() } else { quote(&thread.step) };
+    match thread.activity {
+        _ if thread.suspended => format!("suspended at {step}"),
+        Activity::Acting(end) => format!("doing {act}{}", until(end)),
+        Activity::Blocked => format!("waiting to do {act}, while another act has what it needs"),
+        Activity::Waiting(end) => format!("waiting at {step}{}", until(end)),
+        Activity::Asking => "waiting for the player".to_owned(),
+        Activity::Ready => format!("about to go on with {step}"),
+    }
+}

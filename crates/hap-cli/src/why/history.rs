@@ -1,0 +1,84 @@
+//! The records of a run so far, without those of libraries' routine.
+
+use hap_lang::trace::{Record, What};
+
+#[derive(Default)]
+pub struct History {
+    /// In order of id, and so of tick.
+    records: Vec<Record>,
+}
+
+impl History {
+    pub fn add(&mut self, records: &[Record]) {
+        // Ids start again from an earlier one when a story is taken back. An untraced story has none.
+        let Some(first) = records.first().filter(|first| first.id != 0) else { return };
+        self.records.truncate(self.position(first.id));
+        let is_routine = |record: &&Record| match record.what {
+            What::Tested { .. } | What::Waiting { .. } | What::DemonPassed { .. } => !is_own(record),
+            _ => false,
+        };
+        self.records.extend(records.iter().filter(|record| !is_routine(record)).cloned());
+    }
+
+    pub fn all(&self) -> &[Record] {
+        &self.records
+    }
+
+    pub fn get(&self, id: impl Into<Option<u64>>) -> Option<&Record> {
+        let id = id.into()?;
+        self.records.get(self.position(id)).filter(|record| record.id == id)
+    }
+
+    pub fn cause_of(&self, record: &Record) -> Option<&Record> {
+        self.get(record.cause)
+    }
+
+    /// The records before this one, latest first.
+    pub fn before(&self, record: &Record) -> impl Iterator<Item = &Record> {
+        self.records[..self.position(record.id)].iter().rev()
+    }
+
+    pub fn after(&self, record: &Record) -> impl Iterator<Item = &Record> {
+        self.records[self.position(record.id + 1)..].iter()
+    }
+
+    pub fn of<'a>(&'a self, agent: &str) -> impl DoubleEndedIterator<Item = &'a Record> {
+        self.records.iter().filter(move |record| record.agent.as_deref() == Some(agent))
+    }
+
+    /// The agent of each record, with repeats.
+    pub fn agents(&self) -> impl Iterator<Item = &str> {
+        self.records.iter().filter_map(|record| record.agent.as_deref())
+    }
+
+    /// The record with this id, then what that stands below in the same forest, up to a root.
+    pub fn ancestry(&self, id: Option<u64>) -> impl Iterator<Item = &Record> {
+        std::iter::successors(self.get(id), |record| match record.what {
+            What::DemonStarted { .. } | What::Spawned { .. } | What::GeneratorRan { .. } => None,
+            _ => self.cause_of(record),
+        })
+    }
+
+    /// Whether it is only a built-in library going about its work.
+    pub fn is_plumbing(&self, record: &Record) -> bool {
+        match &record.what {
+            What::Print { .. } | What::Input { .. } | What::Feeling { .. } => false,
+            What::ActPerformed { act, .. } => !is_own(record) && act.name.starts_with('_'),
+            What::Chose { chosen: Some(chosen), .. } => !is_own(record) && chosen.place.is_built_in(),
+            _ => !is_own(record),
+        }
+    }
+
+    fn position(&self, id: u64) -> usize {
+        self.records.partition_point(|record| record.id < id)
+    }
+}
+
+/// Whether the story's own source did it.
+pub fn is_own(record: &Record) -> bool {
+    record.place.as_ref().is_some_and(|place| !place.is_built_in())
+}
+
+pub fn agent_of(record: &Record) -> &str {
+    record.agent.as_deref().unwrap_or("The story")
+}
