@@ -47,7 +47,9 @@ impl Session<'_> {
         for question in questions {
             answers.push(match self.explain(question) {
                 Ok(answer) => answer.to_string(),
-                Err(problem @ (Failure::Usage(_) | Failure::Run(_))) => format!("That cannot be answered: {problem}\n"),
+                Err(problem @ (Failure::Usage(_) | Failure::Run(_))) => {
+                    format!("That cannot be answered: {problem}\n")
+                }
                 Err(failure) => return Err(failure),
             });
         }
@@ -71,7 +73,8 @@ pub(super) fn explain_last_turn(session: &mut Session, _: &str) -> Outcome<Next>
     let mut questions: Vec<Question> = Vec::new();
     for deed in recent.filter(|record| history.is_deed(record)) {
         if questions.iter().all(|question| question.agent != deed.agent) {
-            questions.insert(0, Question { agent: deed.agent.clone(), tick: Some(deed.tick), topic: Topic::Turn });
+            questions
+                .insert(0, Question { agent: deed.agent.clone(), tick: Some(deed.tick), topic: Topic::Turn });
         }
     }
     session.tell_answers(&questions)

@@ -66,7 +66,8 @@ impl StoryTest {
         let mut settings = self.head.settings.clone();
         settings.mode = modes.to_vec();
         let player = Box::new(Typescript::new(commands.iter().copied()));
-        let story = settings.start(&self.head.script, self.head.show == Show::Trace || player.may_ask_why())?;
+        let story =
+            settings.start(&self.head.script, self.head.show == Show::Trace || player.may_ask_why())?;
 
         let mut transcript = Transcript::default();
         let view = transcript.view(self.head.show);

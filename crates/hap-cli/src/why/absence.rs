@@ -30,7 +30,10 @@ impl Subject<'_> {
     pub(super) fn explain_absence(&mut self, wanted: &str, tick: Option<u64>) -> Outcome<Answer> {
         let wanted = wanted.split('(').next().unwrap_or(wanted).trim();
         let Some(entity) = self.entity else {
-            return Err(Failure::Usage(format!("{} has been destroyed; ask about an earlier tick", self.name)));
+            return Err(Failure::Usage(format!(
+                "{} has been destroyed; ask about an earlier tick",
+                self.name
+            )));
         };
         let declarations = self.story.declarations(entity)?;
         let Some(declared) = declarations.iter().rfind(|it| is_called(it, wanted)) else {
@@ -86,7 +89,11 @@ impl<'a> Search<'a> {
         };
         let last = times_done.last().copied();
         if let Some(last) = last.filter(|last| self.tick.is_none_or(|tick| last.tick == tick)) {
-            answer.cite(0, format!("{agent} did {deed}: {}.", times(times_done.len(), last.tick)), last.place.as_ref());
+            answer.cite(
+                0,
+                format!("{agent} did {deed}: {}.", times(times_done.len(), last.tick)),
+                last.place.as_ref(),
+            );
             answer.nest(1, self.fate(last));
             return answer;
         }
@@ -96,7 +103,8 @@ impl<'a> Search<'a> {
             answer.say(1, format!("It had happened {}.", times(times_done.len(), last.tick)));
             answer.nest(2, self.fate(last));
         }
-        let mut obstacles = self.records.iter().rev().take_while(|it| last.is_none_or(|last| it.id > last.id));
+        let mut obstacles =
+            self.records.iter().rev().take_while(|it| last.is_none_or(|last| it.id > last.id));
         let obstacle = obstacles.find(|record| match &record.what {
             What::ActBlocked { act, .. } | What::ActDisplaced { act, .. } => act.name == wanted,
             _ => false,
@@ -115,7 +123,9 @@ impl<'a> Search<'a> {
     /// Each time that a goal was taken up or an act done.
     fn calls_of(&self, name: &str) -> Vec<&'a Record> {
         let is_call = |record: &&Record| match &record.what {
-            What::GoalStarted { goal: called, .. } | What::ActPerformed { act: called, .. } => called.name == name,
+            What::GoalStarted { goal: called, .. } | What::ActPerformed { act: called, .. } => {
+                called.name == name
+            }
             _ => false,
         };
         self.records.iter().copied().filter(is_call).collect()
@@ -137,13 +147,17 @@ impl<'a> Search<'a> {
         if !self.followed.insert(name) {
             return answer;
         }
-        let step_in = |caller: &'a Declaration| Some((caller, &caller.calls.iter().find(|call| call.0 == name)?.1));
+        let step_in =
+            |caller: &'a Declaration| Some((caller, &caller.calls.iter().find(|call| call.0 == name)?.1));
         let mut callers: Vec<_> = self.declarations.iter().filter_map(step_in).collect();
         if callers.iter().any(|(caller, _)| !caller.place.is_built_in()) {
             callers.retain(|(caller, _)| !caller.place.is_built_in());
         }
         if callers.is_empty() {
-            answer.say(0, format!("No goal or demon of {} has a step that calls `{name}` by name.", self.agent));
+            answer.say(
+                0,
+                format!("No goal or demon of {} has a step that calls `{name}` by name.", self.agent),
+            );
         }
         for (caller, step) in callers.iter().take(MOST_CALLERS) {
             let owner = match (caller.kind, &caller.label) {
@@ -175,7 +189,8 @@ impl<'a> Search<'a> {
         };
         let is_running = |start: &Record| self.threads_within(start).next().is_some();
         let is_later = |start: &Record| refusal.is_none_or(|refusal| refusal.record.id < start.id);
-        if let Some(start) = start.filter(|start| self.tick.is_none() || is_later(start) || is_running(start)) {
+        if let Some(start) = start.filter(|start| self.tick.is_none() || is_later(start) || is_running(start))
+        {
             let verb = if declared.kind == Kind::Demon { "last started" } else { "was last chosen" };
             answer.cite(0, format!("it {verb} at tick {}", start.tick), &declared.place);
             answer.nest(1, self.fate(start));
@@ -189,7 +204,8 @@ impl<'a> Search<'a> {
         } else if declared.kind == Kind::Demon {
             answer.cite(0, format!("nothing set it off: {}", quote(&declared.place)), &declared.place);
         } else if let Some(start) = self.calls_of(&declared.name).pop() {
-            answer.say(0, format!("it was not considered when that goal was taken up at tick {}", start.tick));
+            answer
+                .say(0, format!("it was not considered when that goal was taken up at tick {}", start.tick));
             answer.nest(1, self.fate(start));
         } else {
             answer.say(0, format!("but {} never took up `{}`", self.agent, declared.name));
@@ -201,12 +217,15 @@ impl<'a> Search<'a> {
     }
 
     fn refusals_of(&self, declared: &Declaration) -> Vec<Refusal<'a>> {
-        let reach = |clause: &Option<hap_lang::trace::Clause>| clause.as_ref().map_or(0, |it| it.place.range().start);
+        let reach =
+            |clause: &Option<hap_lang::trace::Clause>| clause.as_ref().map_or(0, |it| it.place.range().start);
         let refusal = |record: &'a Record| match &record.what {
             What::Chose { chosen, considered, .. } => {
                 let loser = considered.iter().find(|each| each.production.place == declared.place)?;
                 let nearness = match &loser.verdict {
-                    Verdict::WhenFailed { clause, .. } | Verdict::ContextFailed { clause, .. } => reach(clause),
+                    Verdict::WhenFailed { clause, .. } | Verdict::ContextFailed { clause, .. } => {
+                        reach(clause)
+                    }
                     _ => usize::MAX,
                 };
                 let reason = words::passed_over(loser, considered);
@@ -235,23 +254,33 @@ impl<'a> Search<'a> {
             if is_turning_point(record) {
                 turns.push(record);
             }
-            if matches!(record.what, What::ProductionFailed { .. }) && goal != Some(start.id) && !is_within(record) {
+            if matches!(record.what, What::ProductionFailed { .. })
+                && goal != Some(start.id)
+                && !is_within(record)
+            {
                 break;
             }
         }
-        turns[turns.len().saturating_sub(MOST_CALLERS)..].iter().for_each(|record| answer.nest(0, self.dated(record)));
-        self.threads_within(start).for_each(|thread| answer.cite(0, format!("it was still {}", leaf(thread)), &thread.step));
+        turns[turns.len().saturating_sub(MOST_CALLERS)..]
+            .iter()
+            .for_each(|record| answer.nest(0, self.dated(record)));
+        self.threads_within(start)
+            .for_each(|thread| answer.cite(0, format!("it was still {}", leaf(thread)), &thread.step));
         answer
     }
 
     /// A root has no record of its own, so its steps are known by standing between its head and the next.
     fn progress_of_root(&self, root: &Declaration) -> Answer {
-        let follows = |place: &Place| place.file() == root.place.file() && place.range().start >= root.place.range().start;
+        let follows = |place: &Place| {
+            place.file() == root.place.file() && place.range().start >= root.place.range().start
+        };
         let others = self.declarations.iter().filter(|it| it.kind == Kind::Root && it.place != root.place);
         let end = others.filter(|it| follows(&it.place)).map(|it| it.place.range().start).min();
         let is_inside = |place: &Place| follows(place) && end.is_none_or(|end| place.range().start < end);
         let is_below = |id: Option<u64>, place: Option<&Place>| match self.history.ancestry(id).last() {
-            Some(top) => matches!(top.what, What::GoalStarted { .. }) && top.place.as_ref().is_some_and(is_inside),
+            Some(top) => {
+                matches!(top.what, What::GoalStarted { .. }) && top.place.as_ref().is_some_and(is_inside)
+            }
             None => place.is_some_and(is_inside),
         };
 
@@ -263,15 +292,22 @@ impl<'a> Search<'a> {
             answer.say(0, "it had ended");
         }
         let is_last_word = |record: &&&Record| {
-            let is_step = record.cause.is_none() || self.history.cause_of(record).is_some_and(|it| it.cause.is_none());
+            let is_step =
+                record.cause.is_none() || self.history.cause_of(record).is_some_and(|it| it.cause.is_none());
             is_step && is_turning_point(record) && is_below(record.cause, record.place.as_ref())
         };
-        self.records.iter().rfind(is_last_word).into_iter().for_each(|record| answer.nest(0, self.dated(record)));
+        self.records
+            .iter()
+            .rfind(is_last_word)
+            .into_iter()
+            .for_each(|record| answer.nest(0, self.dated(record)));
         answer
     }
 
     fn threads_within(&self, start: &Record) -> impl Iterator<Item = &Thread> {
-        self.threads.iter().filter(|thread| self.history.ancestry(thread.within).any(|above| above.id == start.id))
+        self.threads
+            .iter()
+            .filter(|thread| self.history.ancestry(thread.within).any(|above| above.id == start.id))
     }
 
     fn dated(&self, record: &Record) -> Answer {

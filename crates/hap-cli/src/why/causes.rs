@@ -1,8 +1,8 @@
 //! Following one record back through its causes.
 
+use super::Answer;
 use super::history::{History, agent_of, is_own};
 use super::words::{self, call, quote};
-use super::Answer;
 use hap_lang::trace::{Considered, Production, Record, Verdict, What};
 use std::collections::HashSet;
 
@@ -67,7 +67,8 @@ impl History {
 
     /// The line that the player gave earlier in the same turn.
     fn command_before(&self, record: &Record) -> Option<&Record> {
-        let mut turn = self.before(record).take_while(|it| it.tick == record.tick && it.agent == record.agent);
+        let mut turn =
+            self.before(record).take_while(|it| it.tick == record.tick && it.agent == record.agent);
         turn.find(|it| matches!(it.what, What::Input { .. }))
     }
 
@@ -75,7 +76,9 @@ impl History {
     pub fn as_cause(&self, record: &Record) -> Answer {
         let mut answer = Answer::default();
         let (agent, tick, place) = (agent_of(record), record.tick, record.place.as_ref());
-        let on = |event: &Option<_>| event.as_ref().map(|event| format!(" on {}", call(event))).unwrap_or_default();
+        let on = |event: &Option<_>| {
+            event.as_ref().map(|event| format!(" on {}", call(event))).unwrap_or_default()
+        };
         match &record.what {
             What::GeneratorRan { generator, .. } if !is_own(record) => {
                 if !generator.name.starts_with('_') {
@@ -83,7 +86,9 @@ impl History {
                 }
             }
             _ if self.is_plumbing(record) => {}
-            What::Input { line, .. } => answer.say(0, format!("because the player typed \"{line}\" at tick {tick}")),
+            What::Input { line, .. } => {
+                answer.say(0, format!("because the player typed \"{line}\" at tick {tick}"))
+            }
             What::ActPerformed { act, .. } => {
                 answer.cite(0, format!("because {agent} did {} at tick {tick}", call(act)), place);
             }
@@ -112,7 +117,9 @@ impl History {
             What::Emitted { event, .. } => {
                 answer.cite(0, format!("because {agent} sent {} at tick {tick}", call(event)), place);
             }
-            _ => words::happening(record).into_iter().for_each(|it| answer.cite(0, format!("because {it}"), place)),
+            _ => words::happening(record)
+                .into_iter()
+                .for_each(|it| answer.cite(0, format!("because {it}"), place)),
         }
         if !answer.lines.is_empty() {
             answer.nest(0, assignment(record));
@@ -121,7 +128,9 @@ impl History {
     }
 
     fn purpose(&self, start: &Record) -> String {
-        let (What::GoalStarted { goal, .. } | What::Chose { goal, .. }) = &start.what else { return String::new() };
+        let (What::GoalStarted { goal, .. } | What::Chose { goal, .. }) = &start.what else {
+            return String::new();
+        };
         let (agent, tick) = (agent_of(start), start.tick);
         match start.cause {
             None if tick <= 1 => format!("for the goal {}, which {agent} had from the start", call(goal)),
@@ -152,20 +161,27 @@ pub(super) fn choice(record: &Record) -> Answer {
     if chosen.is_some() && considered.iter().all(|each| each.production.place.is_built_in()) {
         return answer;
     }
-    if let Some(winner @ Considered { verdict: Verdict::Applied { held, .. }, .. }) = considered.iter().find(is_chosen)
+    if let Some(winner @ Considered { verdict: Verdict::Applied { held, .. }, .. }) =
+        considered.iter().find(is_chosen)
         && (considered.len() > 1 || !held.is_empty())
     {
         let name = words::production(&winner.production, considered);
-        answer.cite(0, format!("chose {name}{}", how_chosen(&winner.production, considered)), &winner.production.place);
+        answer.cite(
+            0,
+            format!("chose {name}{}", how_chosen(&winner.production, considered)),
+            &winner.production.place,
+        );
         if !winner.production.place.is_built_in() {
             held.iter().for_each(|clause| answer.say(1, words::held(clause)));
         }
     }
 
-    let is_told = |each: &&Considered| !is_chosen(each) && (chosen.is_none() || !each.production.place.is_built_in());
+    let is_told =
+        |each: &&Considered| !is_chosen(each) && (chosen.is_none() || !each.production.place.is_built_in());
     let losers: Vec<_> = considered.iter().filter(is_told).collect();
     for loser in losers.iter().take(MOST_PASSED_OVER) {
-        let (name, reason) = (words::production(&loser.production, considered), words::passed_over(loser, considered));
+        let (name, reason) =
+            (words::production(&loser.production, considered), words::passed_over(loser, considered));
         answer.cite(0, format!("passed over {name}: {reason}"), &loser.production.place);
     }
     if losers.len() > MOST_PASSED_OVER {

@@ -1,8 +1,8 @@
 //! An agent's forest, rebuilt from where its threads stand and the records that they stand within.
 
+use super::Answer;
 use super::history::History;
 use super::words::{call, quote};
-use super::Answer;
 use hap_lang::trace::inspect::{Activity, Thread};
 use hap_lang::trace::{Record, What};
 
@@ -12,7 +12,8 @@ impl History {
         let mut answer = Answer::default();
         let mut open: Vec<u64> = Vec::new();
         for thread in threads {
-            let is_node = |record: &&Record| !self.is_plumbing(record) && !matches!(record.what, What::Chose { .. });
+            let is_node =
+                |record: &&Record| !self.is_plumbing(record) && !matches!(record.what, What::Chose { .. });
             let mut path: Vec<_> = self.ancestry(thread.within).filter(is_node).collect();
             path.reverse();
             if path.is_empty() && thread.step.is_built_in() && thread.activity != Activity::Asking {

@@ -103,7 +103,9 @@ fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     match &names[..] {
         [] => "none".to_owned(),
         [only] => (*only).to_owned(),
-        all if all.len() > MOST_NAMES => format!("{} and {} more", all[..MOST_NAMES].join(", "), all.len() - MOST_NAMES),
+        all if all.len() > MOST_NAMES => {
+            format!("{} and {} more", all[..MOST_NAMES].join(", "), all.len() - MOST_NAMES)
+        }
         [others @ .., last] => format!("{} and {last}", others.join(", ")),
     }
 }

@@ -32,7 +32,8 @@ impl Subject<'_> {
         if deeds.is_empty() {
             self.explain_idleness(tick, &mut answer)?;
         }
-        let (feelings, others): (Vec<_>, Vec<_>) = turn.iter().partition(|it| matches!(it.what, What::Feeling { .. }));
+        let (feelings, others): (Vec<_>, Vec<_>) =
+            turn.iter().partition(|it| matches!(it.what, What::Feeling { .. }));
         answer.section("Also in this turn:", history.happenings(&others, &told));
         answer.section("Feelings that arose:", history.happenings(&feelings, &HashSet::new()));
         // Only the present can be asked what it feels.
@@ -54,7 +55,10 @@ impl Subject<'_> {
         };
         let is_cut_off = tick == self.story.now() && (self.story.is_over() || self.story.is_mid_tick());
         if is_cut_off && self.history.of(name).next_back().is_none_or(|last| last.tick < tick) {
-            answer.say(0, format!("The story stopped during tick {tick}, before {name} had done anything in it."));
+            answer.say(
+                0,
+                format!("The story stopped during tick {tick}, before {name} had done anything in it."),
+            );
         } else {
             answer.say(0, format!("At tick {tick}, {name} began no act."));
         }
@@ -90,7 +94,8 @@ impl History {
             What::ActPerformed { .. } => !self.is_plumbing(record),
             What::Print { .. } => is_own(record) && !matches!(within, Some(What::ActPerformed { .. })),
             What::Emitted { .. } => {
-                is_own(record) && !matches!(within, Some(What::ActPerformed { .. } | What::GeneratorRan { .. }))
+                is_own(record)
+                    && !matches!(within, Some(What::ActPerformed { .. } | What::GeneratorRan { .. }))
             }
             _ => false,
         }
@@ -116,7 +121,9 @@ impl History {
         for result in std::iter::once(deed).chain(rest_of_turn.filter(is_result)) {
             match &result.what {
                 What::Print { text, .. } => text.lines().for_each(|line| answer.say(1, format!("| {line}"))),
-                What::Emitted { event, .. } if result.id != deed.id => answer.say(1, format!("which sent {}", call(event))),
+                What::Emitted { event, .. } if result.id != deed.id => {
+                    answer.say(1, format!("which sent {}", call(event)))
+                }
                 _ => {}
             }
         }
@@ -125,8 +132,11 @@ impl History {
 
     /// What else became of the author's goals and acts.
     fn happenings(&self, turn: &[&Record], told: &HashSet<u64>) -> Answer {
-        let mut each: Vec<_> =
-            turn.iter().filter(|record| !told.contains(&record.id)).map(|record| self.happening(record)).collect();
+        let mut each: Vec<_> = turn
+            .iter()
+            .filter(|record| !told.contains(&record.id))
+            .map(|record| self.happening(record))
+            .collect();
         each.retain(|happening| !happening.lines.is_empty());
         let mut answer = Answer::default();
         let left_out = each.len().saturating_sub(MOST_TOLD);

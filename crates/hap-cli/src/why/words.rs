@@ -23,10 +23,12 @@ fn value(text: &str) -> String {
     match (text.chars().next(), text.split_once('(')) {
         (Some('['), _) => "[…]".to_owned(),
         (Some('"'), _) => format!("{start}…\""),
-        (_, Some((record, fields))) if !record.contains(' ') => match fields.split('"').collect::<Vec<_>>()[..] {
-            ["", first, _, ..] => format!("{record}({}, …)", value(&format!("\"{first}\""))),
-            _ => format!("{record}(…)"),
-        },
+        (_, Some((record, fields))) if !record.contains(' ') => {
+            match fields.split('"').collect::<Vec<_>>()[..] {
+                ["", first, _, ..] => format!("{record}({}, …)", value(&format!("\"{first}\""))),
+                _ => format!("{record}(…)"),
+            }
+        }
         _ => format!("{start}…"),
     }
 }
@@ -36,7 +38,8 @@ pub fn values(clause: &Clause) -> String {
     let tells = |part: &&Part| {
         let (whole, text) = (clause.place.text(), part.place.text());
         let is_value = |text: &str| text.replace(' ', "").eq_ignore_ascii_case(&part.value.replace(' ', ""));
-        let is_whole = whole.trim_start_matches("not ") == text && matches!(part.value.as_str(), "true" | "false");
+        let is_whole =
+            whole.trim_start_matches("not ") == text && matches!(part.value.as_str(), "true" | "false");
         !is_whole && !is_value(text) && !whole.split_once("==").is_some_and(|(_, other)| is_value(other))
     };
     let part = |part: &Part| format!("`{}` was {}", brief(part.place.text()), value(&part.value));
@@ -98,22 +101,32 @@ pub fn passed_over(loser: &Considered, considered: &[Considered]) -> String {
 pub fn happening(record: &Record) -> Option<String> {
     let source = || record.place.as_ref().map(quote).unwrap_or_default();
     Some(match &record.what {
-        What::GoalEnded { goal, end, .. } => format!("the goal {} {}", call(goal), ended(*end, "was dropped")),
+        What::GoalEnded { goal, end, .. } => {
+            format!("the goal {} {}", call(goal), ended(*end, "was dropped"))
+        }
         What::ActEnded { act, end, .. } => format!("the act {} {}", call(act), ended(*end, "was cut short")),
         What::ProductionFailed { goal, production, .. } => match &production.label {
             Some(label) => format!("`{label}` failed as a way to {}", call(goal)),
             None => format!("one way to {} failed", call(goal)),
         },
         What::GoalSuspended { goal, rival: Some(rival), .. } => {
-            format!("the goal {} was suspended, as it conflicts with {}, which outranks it", call(goal), call(rival))
+            format!(
+                "the goal {} was suspended, as it conflicts with {}, which outranks it",
+                call(goal),
+                call(rival)
+            )
         }
-        What::GoalSuspended { goal, .. } => format!("the goal {} was suspended by `suspend_goal`", call(goal)),
+        What::GoalSuspended { goal, .. } => {
+            format!("the goal {} was suspended by `suspend_goal`", call(goal))
+        }
         What::GoalResumed { goal, .. } => format!("the goal {} was resumed", call(goal)),
         What::AnnotationChanged { goal, name, old, new, .. } => {
             format!("{} of {} went from {} to {}", annotation(name), call(goal), rounded(old), rounded(new))
         }
         What::MonitorFired { monitor, step, clause, .. } => match monitor {
-            Monitor::SuccessTest => format!("the success test {} came true{}", source(), values_if_any(clause)),
+            Monitor::SuccessTest => {
+                format!("the success test {} came true{}", source(), values_if_any(clause))
+            }
             Monitor::Context => format!("the context {} did not hold{}", source(), values_if_any(clause)),
             Monitor::Until => format!("the wait until {} ended{}", source(), values_if_any(clause)),
             Monitor::Timeout => format!("time ran out for {}", quote(step)),
@@ -133,7 +146,9 @@ pub fn happening(record: &Record) -> Option<String> {
         What::ActDisplaced { act, performed, rival, .. } => {
             let fate = if *performed { "was interrupted" } else { "was put off" };
             match rival {
-                Some(rival) => format!("{} {fate} for {}, which has a higher priority", call(act), call(rival)),
+                Some(rival) => {
+                    format!("{} {fate} for {}, which has a higher priority", call(act), call(rival))
+                }
                 None => format!("{} {fate}, as its goal was suspended", call(act)),
             }
         }
@@ -147,7 +162,8 @@ pub fn happening(record: &Record) -> Option<String> {
 }
 
 fn rounded(text: &str) -> String {
-    text.parse::<f64>().map_or_else(|_| value(text), |number| ((number * 1000.0).round() / 1000.0).to_string())
+    text.parse::<f64>()
+        .map_or_else(|_| value(text), |number| ((number * 1000.0).round() / 1000.0).to_string())
 }
 
 fn ended(end: End, removed: &str) -> &str {
@@ -180,7 +196,9 @@ pub fn feelings(rows: &[Feeling]) -> String {
 
 /// Leaves out a feeling in general where it only repeats one toward someone.
 pub fn distinct(rows: &[Feeling]) -> impl Iterator<Item = &Feeling> {
-    let repeats = |row: &Feeling, other: &Feeling| other.toward.is_some() && other.name == row.name && other.level == row.level;
+    let repeats = |row: &Feeling, other: &Feeling| {
+        other.toward.is_some() && other.name == row.name && other.level == row.level
+    };
     rows.iter().filter(move |row| row.toward.is_some() || !rows.iter().any(|other| repeats(row, other)))
 }
 

@@ -107,7 +107,8 @@ fn what_does_not_exist_is_named() {
     refused("--agent Cook --tick 0").says("ticks count from 1");
     refused("--agent Cook --tick 99").says("there is no tick 99: the story ended at tick 6: quiet");
     refused("--agent Cook --tick 5 --ticks 2").says("play on with `--ticks`");
-    refused("--agent Cook --not super").says("Cook has no goal, act or demon `super`; did you mean `supper`?");
+    refused("--agent Cook --not super")
+        .says("Cook has no goal, act or demon `super`; did you mean `supper`?");
     refused("--agent Cook --not smoke").says("it belongs to Guest");
     refused("--agent Cook --feeling rage").says("this story has no feeling `rage`");
     example("why holdup.hap --agent Gunman --feeling angre", "").exits(2).says("did you mean `anger`?");

@@ -59,7 +59,9 @@ impl Story {
         let (program, ir) = (&self.program, self.program.ir());
         let class = &ir.classes[self.inner.class_of(program.import_entity(agent)?)];
         let mut layers = vec![LayerId::LIBRARIES, LayerId::STORY];
-        layers.extend(class.layers.iter().filter(|layer| ![LayerId::LIBRARIES, LayerId::STORY].contains(layer)));
+        layers.extend(
+            class.layers.iter().filter(|layer| ![LayerId::LIBRARIES, LayerId::STORY].contains(layer)),
+        );
 
         let mut calls = program.calls_by_owner();
         let mut found = Vec::new();
@@ -115,8 +117,9 @@ impl Program {
     fn calls_by_owner(&self) -> HashMap<Owner, Vec<(String, Place)>> {
         let mut calls = HashMap::<_, Vec<_>>::new();
         for step in self.ir().steps.values() {
-            if let StepKind::Call(hap_ir::Call { callee: Callee::Name(name) | Callee::Super(name, _), .. }) =
-                step.kind
+            if let StepKind::Call(hap_ir::Call {
+                callee: Callee::Name(name) | Callee::Super(name, _), ..
+            }) = step.kind
             {
                 let call = (self.ir().name(name).to_owned(), self.place(step.span));
                 calls.entry(self.owner_of(step.block, step.span)).or_default().push(call);
@@ -129,13 +132,15 @@ impl Program {
     fn owner_of(&self, mut block: BlockId, mut span: Span) -> Owner {
         let ir = self.ir();
         loop {
-            let surrounds = |outer: Span| outer.file == span.file && outer.start < span.start && span.start < outer.end;
+            let surrounds =
+                |outer: Span| outer.file == span.file && outer.start < span.start && span.start < outer.end;
             let owner = ir.blocks[block].owner;
             let outer = match owner {
                 Owner::Step(step) => Some(&ir.steps[step]),
-                Owner::Root(root) if ir.roots[root].spawned => {
-                    ir.steps.values().find(|step| matches!(step.kind, StepKind::Mental(_)) && surrounds(step.span))
-                }
+                Owner::Root(root) if ir.roots[root].spawned => ir
+                    .steps
+                    .values()
+                    .find(|step| matches!(step.kind, StepKind::Mental(_)) && surrounds(step.span)),
                 _ => None,
             };
             let Some(outer) = outer else { return owner };

@@ -69,9 +69,11 @@ impl Resolver<'_> {
             }
             Was::Emitted { event, audience } => What::Emitted { event: call(event), audience },
             Was::Took { event, emitted } => What::Took { event: call(event), emitted },
-            Was::DemonStarted { trigger, event, held } => {
-                What::DemonStarted { demon: self.trigger(trigger), event: event.map(call), held: self.clauses(held) }
-            }
+            Was::DemonStarted { trigger, event, held } => What::DemonStarted {
+                demon: self.trigger(trigger),
+                event: event.map(call),
+                held: self.clauses(held),
+            },
             Was::DemonPassed { trigger, event, clause } => What::DemonPassed {
                 demon: self.trigger(trigger),
                 event: call(event),
@@ -106,7 +108,9 @@ impl Resolver<'_> {
 
     fn considered(&self, considered: inner::Considered) -> Considered {
         let verdict = match considered.verdict {
-            inner::Verdict::Applied { specificity, outranked, held } => Verdict::Applied { specificity, outranked, held: self.clauses(held) },
+            inner::Verdict::Applied { specificity, outranked, held } => {
+                Verdict::Applied { specificity, outranked, held: self.clauses(held) }
+            }
             inner::Verdict::NoTriesLeft => Verdict::NoTriesLeft {},
             inner::Verdict::WhenFailed(clause) => Verdict::WhenFailed { clause: self.clause(clause) },
             inner::Verdict::ContextFailed(clause) => Verdict::ContextFailed { clause: self.clause(clause) },

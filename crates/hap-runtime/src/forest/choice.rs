@@ -101,7 +101,9 @@ impl<'a> Run<'a> {
             let chosen = best.as_ref().map(|best| self.state.members.choices(choices)[best.index as usize].0);
             for (production, layer) in self.state.members.choices(choices) {
                 let verdict = considered.iter_mut().find(|each| each.production == *production);
-                if let Some(Verdict::Applied { specificity, outranked, .. }) = verdict.map(|each| &mut each.verdict) {
+                if let Some(Verdict::Applied { specificity, outranked, .. }) =
+                    verdict.map(|each| &mut each.verdict)
+                {
                     *outranked = (*specificity, *layer) < best_rank;
                 }
             }

@@ -24,7 +24,10 @@ impl Changes {
                 what,
                 What::AnnotationChanged { .. }
                     | What::DemonStarted { event: None, .. }
-                    | What::MonitorFired { monitor: Monitor::SuccessTest | Monitor::Context | Monitor::Until, .. }
+                    | What::MonitorFired {
+                        monitor: Monitor::SuccessTest | Monitor::Context | Monitor::Until,
+                        ..
+                    }
             )
         })
     }
