@@ -44,7 +44,15 @@ impl<'a> Session<'a> {
     ) -> Outcome<Self> {
         let last_tick = if settings.ticks.is_some() { settings.ticks } else { story.tick_limit()? };
         let history = story.program().has_player().then(History::default);
-        Ok(Self { story, last_tick, player, views, history, saves: saves::Saves::new(settings), held_line: None })
+        Ok(Self {
+            story,
+            last_tick,
+            player,
+            views,
+            history,
+            saves: saves::Saves::new(settings),
+            held_line: None,
+        })
     }
 
     pub fn play(&mut self) -> Outcome<Ending> {

@@ -6,6 +6,7 @@ use crate::failure::{Failure, Outcome};
 use crate::settings::{Mode, Settings};
 use crate::view::Moment;
 use crate::watch::Watcher;
+use crate::why::History;
 use crate::{stored, terminal};
 use hap_lang::{LoadError, NoHost, Program, Stored, Story};
 use std::collections::VecDeque;
@@ -147,6 +148,7 @@ pub fn restore(session: &mut Session, _: &str) -> Outcome<Next> {
         Some(story) if story.is_over() => Ok("The saved story has ended.".to_owned()),
         Some(story) => {
             session.remember();
+            session.history.iter_mut().for_each(History::clear);
             session.go_on_with(story).map(|()| "Restored.".to_owned())
         }
     });
@@ -163,6 +165,7 @@ pub fn undo(session: &mut Session, _: &str) -> Outcome<Next> {
         if is_watched { story.reload(session.story.program(), &mut NoHost) } else { Ok(Vec::new()) };
     let outcome = changes.map_err(refusal).and_then(|changes| {
         stored::tell(&changes);
+        session.history.iter_mut().for_each(History::forget_last_line);
         session.go_on_with(story).map(|()| "Undone.".to_owned())
     });
     session.answer_command(outcome)

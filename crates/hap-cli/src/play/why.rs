@@ -4,8 +4,7 @@ use super::Session;
 use super::prompt::Next;
 use crate::failure::{Failure, Outcome};
 use crate::view::Moment;
-use crate::why::{Answer, History, Question, Topic, find_agent};
-use hap_lang::trace::{Record, What};
+use crate::why::{Answer, History, Question, Topic, find_agent, is_input};
 
 impl Session<'_> {
     /// Keeps the trace for [`explain`](Self::explain). A story with a player does so anyway.
@@ -66,20 +65,17 @@ pub fn may_ask_why(line: &str) -> bool {
     super::tidy(line).split(' ').next().is_some_and(|word| word.eq_ignore_ascii_case("why"))
 }
 
-/// Explains each agent that has done something since the player's last line.
+/// Explains each other agent that has done something since the player's last line.
 pub(super) fn explain_last_turn(session: &mut Session, _: &str) -> Outcome<Next> {
     let history = session.history.get_or_insert_default();
     let recent = history.all().iter().rev().take_while(|record| !is_input(record));
+    let player = history.all().iter().rfind(|record| is_input(record)).and_then(|line| line.agent.as_ref());
     let mut questions: Vec<Question> = Vec::new();
-    for deed in recent.filter(|record| history.is_deed(record)) {
+    for deed in recent.filter(|record| history.is_deed(record) && record.agent.as_ref() != player) {
         if questions.iter().all(|question| question.agent != deed.agent) {
             questions
                 .insert(0, Question { agent: deed.agent.clone(), tick: Some(deed.tick), topic: Topic::Turn });
         }
     }
     session.tell_answers(&questions)
-}
-
-fn is_input(record: &Record) -> bool {
-    matches!(record.what, What::Input { .. })
 }

@@ -198,7 +198,9 @@ impl<'a> Search<'a> {
             let verb = if declared.kind == Kind::Demon { "let an event pass" } else { "was passed over" };
             let text = match (refusals.len(), self.tick) {
                 (1, _) | (_, Some(_)) => format!("it {verb} at tick {}: {reason}", record.tick),
-                (count, None) => format!("it {verb} {count} times; at tick {}, {reason}", record.tick),
+                (count, None) => {
+                    format!("it {verb} {count} times, and came nearest at tick {}: {reason}", record.tick)
+                }
             };
             answer.cite(0, text, &declared.place);
         } else if declared.kind == Kind::Demon {

@@ -1,7 +1,7 @@
 //! Following one record back through its causes.
 
 use super::Answer;
-use super::history::{History, agent_of, is_own};
+use super::history::{History, agent_of, is_input, is_own};
 use super::words::{self, call, quote};
 use hap_lang::trace::{Considered, Production, Record, Verdict, What};
 use std::collections::HashSet;
@@ -38,6 +38,9 @@ impl History {
                 break;
             }
         }
+        if effect.cause.is_none() && answer.lines.is_empty() && self.is_deed(effect) && !is_input(effect) {
+            answer.say(0, format!("as a step of a goal that {} had from the start", agent_of(effect)));
+        }
         answer
     }
 
@@ -54,6 +57,13 @@ impl History {
             What::Print { .. } if self.cause_of(record).is_some_and(|it| self.is_plumbing(it)) => {
                 self.command_before(record).or_else(|| self.cause_of(record))
             }
+            What::Print { .. }
+            | What::Emitted { .. }
+            | What::ActPerformed { .. }
+            | What::GoalStarted { .. } => {
+                let command = self.command_before(record).filter(|command| command.cause == record.cause);
+                command.or_else(|| self.cause_of(record))
+            }
             What::Input { .. } | What::AnnotationChanged { .. } | What::MonitorFired { .. } => None,
             _ => self.cause_of(record),
         })
@@ -69,7 +79,7 @@ impl History {
     fn command_before(&self, record: &Record) -> Option<&Record> {
         let mut turn =
             self.before(record).take_while(|it| it.tick == record.tick && it.agent == record.agent);
-        turn.find(|it| matches!(it.what, What::Input { .. }))
+        turn.find(|it| is_input(it))
     }
 
     /// A record as the cause of something else. Plumbing says nothing.

@@ -20,6 +20,15 @@ impl History {
         self.records.extend(records.iter().filter(|record| !is_routine(record)).cloned());
     }
 
+    pub fn clear(&mut self) {
+        self.records.clear();
+    }
+
+    /// Forgets the player's last line, and all that came of it.
+    pub fn forget_last_line(&mut self) {
+        self.records.truncate(self.records.iter().rposition(is_input).unwrap_or(0));
+    }
+
     pub fn all(&self) -> &[Record] {
         &self.records
     }
@@ -81,4 +90,8 @@ pub fn is_own(record: &Record) -> bool {
 
 pub fn agent_of(record: &Record) -> &str {
     record.agent.as_deref().unwrap_or("The story")
+}
+
+pub fn is_input(record: &Record) -> bool {
+    matches!(record.what, What::Input { .. })
 }

@@ -8,7 +8,7 @@ mod history;
 mod turn;
 mod words;
 
-pub use history::History;
+pub use history::{History, is_input};
 
 use crate::failure::{Failure, Outcome};
 use crate::terminal::printable;

@@ -158,6 +158,8 @@ impl History {
             | What::Tested { holds: true, .. }
             | What::AnnotationChanged { .. }
             | What::DemonPassed { .. } => {}
+            What::ActEnded { end: End::Removed, .. }
+                if self.before(record).next().is_some_and(is_displacement) => {}
             What::Chose { goal, chosen, .. } => {
                 let details = choice(record);
                 if !details.lines.is_empty() {
@@ -182,4 +184,8 @@ impl History {
         }
         answer
     }
+}
+
+fn is_displacement(record: &Record) -> bool {
+    matches!(record.what, What::ActDisplaced { .. })
 }

@@ -11,6 +11,7 @@
 //! | `input` | standard input for the next `output` or `stderr` |
 //! | `output FLAGS` | what `hap run FLAGS` prints for the last script, which the page calls `main.hap` |
 //! | `stderr FLAGS` | the same, of standard error: a trace, an error or the ending |
+//! | `why FILE FLAGS` | what `hap why` says of a story in the repository |
 //! | `haptest` | a story test of the last script, which must pass |
 //!
 //! If the first flag is a path from the repository's root, as in `output examples/holdup.hap --seed 2`, that
@@ -98,6 +99,9 @@ impl Reader {
                 Ok(())
             }
             ["output", ref flags @ ..] => matches(&block.text, &self.play(flags, &block.text)?.out),
+            ["why", ref flags @ ..] => {
+                matches(&block.text, &exited(hap(root(), &[&["why"], flags].concat(), ""), 0)?.out)
+            }
             ["stderr", ref flags @ ..] => matches(&block.text, &self.play(flags, "")?.err),
             _ => Ok(()),
         }

@@ -147,3 +147,10 @@ fn why_at_the_prompt_takes_no_turn_and_leaves_speech_to_the_story() {
     assert_eq!(folder.hap("run main.hap --input input.txt"), asked);
     insta::assert_snapshot!(asked.out);
 }
+
+#[test]
+fn a_line_that_was_taken_back_is_no_longer_a_cause() {
+    let run = Folder::with_story(BAR).hap_with_input("run main.hap", "beer\nmilk\nundo\nwhy\n").exits(0);
+    let (_, answer) = run.out.split_once("> why\n").unwrap();
+    assert!(answer.contains("the player typed \"beer\"") && !answer.contains("milk"), "{answer}");
+}
