@@ -43,8 +43,8 @@ impl Failure {
     }
 
     pub fn status(&self) -> u8 {
-        // An error with no place and no limit is about the main file or a `--set`, and not the script's fault.
-        let is_usage = |error: &Diagnostic| error.place().is_none() && error.limit.is_none();
+        // An error with no place is about the main file or a `--set`, and not the script's fault.
+        let is_usage = |error: &Diagnostic| error.place().is_none();
         match self {
             Self::Output(error) if error.kind() == ErrorKind::BrokenPipe => 0,
             Self::Compile(error) if errors(error).all(is_usage) => 2,

@@ -11,6 +11,15 @@ pub struct Diagnostic {
     pub labels: Vec<Label>,
     /// What to do about it.
     pub help: Option<String>,
+    /// The limit that was passed, if that is what is wrong.
+    pub limit: Option<Limit>,
+}
+
+/// One of the limits in [`Options`](crate::Options).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    FileSize,
+    Nesting,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +54,13 @@ impl Diagnostic {
     }
 
     pub(crate) fn unplaced(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), labels: Vec::new(), help: None }
+        Self {
+            severity: Severity::Error,
+            message: message.into(),
+            labels: Vec::new(),
+            help: None,
+            limit: None,
+        }
     }
 
     pub(crate) fn label(mut self, span: Span, message: impl Into<String>) -> Self {

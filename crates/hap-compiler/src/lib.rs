@@ -26,7 +26,7 @@ mod top_level;
 mod unknown;
 mod walk;
 
-pub use diagnostic::{Diagnostic, Label, Severity};
+pub use diagnostic::{Diagnostic, Label, Limit, Severity};
 pub use index::{Index, Reference, Symbol, SymbolId, SymbolKind};
 pub use options::{Loader, Options};
 

@@ -6,7 +6,8 @@ use hap_ir::Signature;
 pub trait Loader {
     /// The text of a story file, or why it cannot be had, in a few words: `it is not UTF-8 text`.
     ///
-    /// The path is the main file's as given, or one built from it with `/`.
+    /// The path is the main file's as given, or one built from it with `/`. Of a file that is larger than
+    /// [`Options::max_file_size`], any beginning that is still too large will do.
     fn file(&self, path: &str) -> Result<String, String>;
 
     /// The source of a built-in library, or of a part that one brings in with `use "em/features.hap"`, which

@@ -5,7 +5,7 @@ use hap_syntax::ast::{self, DeclKind, Use};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::unknown::nearest;
-use crate::{Diagnostic, Loader, Options, diagnostic::listed};
+use crate::{Diagnostic, Limit, Loader, Options, diagnostic::listed};
 
 pub const MAIN: FileId = FileId(0);
 
@@ -168,8 +168,9 @@ impl Loading<'_> {
         }
         let limit = self.options.max_file_size;
         if !file.built_in && file.text.len() > limit {
-            let message = format!("this file has {} bytes, and the limit is {limit}", file.text.len());
+            let message = format!("this file is larger than the limit of {limit} bytes");
             let error = Diagnostic::error(at(id, ast::Span::default()), message);
+            let error = Diagnostic { limit: Some(Limit::FileSize), ..error };
             self.sources.failed_uses.push(error.help("split it into files that `use` each other"));
             file.text = file.text.chars().take(80).collect();
             return self.sources.files.push(Source {
@@ -191,7 +192,8 @@ impl Loading<'_> {
         for error in errors {
             let placed = Diagnostic::unplaced(error.message)
                 .label(at(id, error.span), error.label.unwrap_or_default());
-            self.sources.syntax_errors.push(Diagnostic { help: error.help, ..placed });
+            let limit = error.is_too_deep.then_some(Limit::Nesting);
+            self.sources.syntax_errors.push(Diagnostic { help: error.help, limit, ..placed });
         }
         self.sources.files.push(Source { file, tree, home: id, uses: FxHashSet::default() })
     }

@@ -13,6 +13,17 @@ impl NativeState for Store {
         Box::new(self.clone())
     }
 
+    fn weigh(&self, scales: &mut hap_runtime::Scales) {
+        for structure in self.nodes.iter().flat_map(|node| node.bucket.structures()) {
+            scales.add_bytes(32);
+            scales.add_values([&structure.toward, &structure.cause, &structure.decay]);
+        }
+        for pretence in &self.pretences {
+            scales.add_values([&pretence.toward, &pretence.cause, &pretence.during]);
+        }
+        self.notes.iter().for_each(|((topic, subject), value)| scales.add_values([topic, subject, value]));
+    }
+
     fn save(&self) -> Value {
         let structures = self.types.iter().zip(&self.nodes).flat_map(|(emotion, node)| {
             node.bucket.structures().iter().cloned().map(|structure| {

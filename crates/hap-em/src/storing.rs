@@ -74,6 +74,7 @@ fn read(context: &mut Context, arguments: &[Value]) -> Outcome<(FunctionId, Stru
 }
 
 fn add(context: &mut Context, emotion: FunctionId, structure: Structure) -> Outcome<()> {
+    context.spend_making(10)?;
     report(context, emotion, &structure);
     if structure.is_above_floor() {
         context.call_next_turn();

@@ -27,6 +27,8 @@ pub enum Limit {
     ValueSize,
     /// Lists, maps, records and lambdas inside one another.
     ValueDepth,
+    /// Bytes of values, events and records not yet taken, in the whole story. A shared value counts once.
+    Memory,
 }
 
 impl Limit {
@@ -42,6 +44,7 @@ impl Limit {
         Self::Entities,
         Self::ValueSize,
         Self::ValueDepth,
+        Self::Memory,
     ];
 
     /// Its name, such as `call_depth`.
@@ -57,6 +60,7 @@ impl Limit {
             Self::Entities => "entities",
             Self::ValueSize => "value_size",
             Self::ValueDepth => "value_depth",
+            Self::Memory => "memory",
         }
     }
 
@@ -73,6 +77,7 @@ impl Limit {
         match self {
             Self::Nesting | Self::ValueDepth => 10_000,
             Self::Work => 1 << 60,
+            Self::Memory => (usize::MAX as u64).min(1 << 50),
             _ => 2_000_000_000,
         }
     }
@@ -138,6 +143,7 @@ impl Limits {
             Limit::Entities => &mut self.running.entities,
             Limit::ValueSize => &mut self.running.value_size,
             Limit::ValueDepth => &mut self.running.value_depth,
+            Limit::Memory => &mut self.running.memory,
         })
     }
 }

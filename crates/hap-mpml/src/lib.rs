@@ -52,7 +52,7 @@ pub fn parse(text: &str, max_nesting: usize) -> Script {
 }
 
 fn error(span: Span, message: impl Into<String>, help: impl Into<String>) -> SyntaxError {
-    SyntaxError { span, message: message.into(), label: None, help: Some(help.into()) }
+    SyntaxError { span, message: message.into(), label: None, help: Some(help.into()), is_too_deep: false }
 }
 
 fn span_of(range: std::ops::Range<usize>) -> Span {

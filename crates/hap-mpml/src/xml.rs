@@ -21,11 +21,11 @@ pub fn parse(text: &str, max_nesting: usize) -> Result<Document<'_>, SyntaxError
         (fault, _) => reword(text, &fault),
     })?;
     match first_too_deep(&document, max_nesting) {
-        Some(node) => Err(error(
-            head_span(node),
-            format!("tags are nested more than {max_nesting} deep here"),
-            "close some of the tags around this one",
-        )),
+        Some(node) => {
+            let message = format!("tags are nested more than {max_nesting} deep here");
+            let error = error(head_span(node), message, "close some of the tags around this one");
+            Err(SyntaxError { is_too_deep: true, ..error })
+        }
         None => Ok(document),
     }
 }

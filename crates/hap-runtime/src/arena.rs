@@ -41,6 +41,11 @@ impl<I: Id, T> Arena<I, T> {
         self.free.push(id.index() as u32);
     }
 
+    /// Released items too.
+    pub fn all(&self) -> &[T] {
+        &self.items
+    }
+
     pub fn live(&self) -> usize {
         self.items.len() - self.free.len()
     }

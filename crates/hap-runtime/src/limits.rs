@@ -20,6 +20,8 @@ pub struct Limits {
     pub value_size: usize,
     /// Lists, maps, records and lambdas inside one another.
     pub value_depth: usize,
+    /// Bytes of values, events and records not yet taken, in the whole story.
+    pub memory: usize,
 }
 
 impl Default for Limits {
@@ -33,12 +35,16 @@ impl Default for Limits {
             entities: 500_000,
             value_size: 4_000_000,
             value_depth: 500,
+            memory: 256 << 20,
         }
     }
 }
 
 /// What a step costs, in the units of [`Limits::work`].
 pub(crate) const STEP_WORK: u64 = 10;
+
+/// What a record of the trace costs. Without it, a traced turn that never ends would take minutes to say so.
+pub(crate) const RECORD_WORK: u64 = 100;
 
 /// Natives that call functions that call natives use the Rust stack, so no host can raise this.
 pub(crate) const MAX_NESTED_RUNS: u32 = 120;

@@ -8,6 +8,7 @@ use crate::forest::{Agenda, GoalRecords, Node, Thread, Trying};
 use crate::host::{ActTicket, Host};
 use crate::limits::Limits;
 use crate::link::Linked;
+use crate::memory::Weighing;
 use crate::random::Stream;
 use crate::story::{Ending, Options};
 use crate::timers::Timers;
@@ -56,6 +57,7 @@ pub(crate) struct State {
     /// The work that is left for this turn.
     pub fuel: u64,
     pub events_this_turn: usize,
+    pub weighing: Weighing,
     pub tracer: Tracer,
 
     // The rest only saves time.

@@ -16,11 +16,13 @@ pub struct SyntaxError {
     pub label: Option<String>,
     /// What to do about it.
     pub help: Option<String>,
+    /// Whether the mistake is to have passed the limit on nesting.
+    pub is_too_deep: bool,
 }
 
 impl SyntaxError {
     pub(crate) fn new(span: Span, message: impl Into<String>) -> Self {
-        SyntaxError { span, message: message.into(), label: None, help: None }
+        SyntaxError { span, message: message.into(), label: None, help: None, is_too_deep: false }
     }
 
     pub(crate) fn with_label(self, label: impl Into<String>) -> Self {
@@ -91,7 +93,8 @@ impl Errors {
         if let Some(span) = self.too_deep {
             let message = format!("this is nested too deeply: the limit is {} levels", self.max_nesting);
             let help = "give some of its parts names, with `let`, a function or a goal";
-            self.all.push(SyntaxError::new(span, message).with_help(help));
+            self.all
+                .push(SyntaxError { is_too_deep: true, ..SyntaxError::new(span, message).with_help(help) });
         }
         self.all.sort_by_key(|error| error.span.start);
         self.all.dedup_by(|error, earlier| {

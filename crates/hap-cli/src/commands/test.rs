@@ -3,7 +3,7 @@
 use crate::failure::{Failure, Outcome};
 use crate::files;
 use crate::settings::Mode;
-use crate::story_test::{self, StoryTest};
+use crate::story_test::{self, StoryTest, plain_blanks};
 use crate::terminal::{self, printable};
 use clap::builder::styling::{AnsiColor, Style};
 use std::io::{self, Write};
@@ -70,11 +70,11 @@ impl Test {
     fn judge(&self, path: &Path) -> Outcome<Verdict> {
         let test = StoryTest::read(path)?;
         let actual = test.replay(&self.mode)?;
-        if actual == test.expected() {
+        if test.expects(&actual) {
             return Ok(Verdict::Passed);
         }
         let (old, new) = (test.with_transcript(test.expected()), test.with_transcript(&actual));
-        let diff = diff(&old, &new);
+        let diff = diff(&plain_blanks(&old), &plain_blanks(&new));
         if !self.bless {
             return Ok(Verdict::Differs { diff });
         }

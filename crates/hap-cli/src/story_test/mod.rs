@@ -55,6 +55,10 @@ impl StoryTest {
         &self.expected
     }
 
+    pub fn expects(&self, transcript: &str) -> bool {
+        plain_blanks(&self.expected) == plain_blanks(transcript)
+    }
+
     /// The test's whole text, with this transcript.
     pub fn with_transcript(&self, transcript: &str) -> String {
         format!("{}\n{RULE}\n{transcript}", self.head_text)
@@ -74,4 +78,14 @@ impl StoryTest {
         Session::new(story, &settings, player, vec![view])?.play()?;
         Ok(transcript.finish(&commands))
     }
+}
+
+/// Without the differences that no diff could show: a no-break space is a space, and one of no width is nothing.
+pub fn plain_blanks(text: &str) -> String {
+    let plain = |c: char| match c {
+        '\u{200b}' | '\u{2060}' | '\u{feff}' => None,
+        c if c.is_whitespace() && !c.is_ascii() => Some(' '),
+        c => Some(c),
+    };
+    text.chars().filter_map(plain).collect()
 }

@@ -7,6 +7,7 @@ mod errors;
 mod explore;
 mod formats;
 mod formatting;
+mod limits;
 mod manual;
 mod mpml;
 mod prompt;

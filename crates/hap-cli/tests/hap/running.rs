@@ -45,30 +45,6 @@ fn set_overrides_a_const() {
 }
 
 #[test]
-fn each_limit_names_the_flag_that_raises_it() {
-    let cases = [
-        ("file_size=10", "agent A { goal print(1) }"),
-        ("nesting=5", "agent A { goal print([[[[[[[[1]]]]]]]]) }"),
-        ("work=100", "agent A { goal do { for n in 0..100 { let x = n } } }"),
-        ("call_depth=5", "fn f(n) = if n == 0 then 0 else 1 + f(n - 1)\nagent A { goal print(f(20)) }"),
-        ("live_goals=10", "production g(n) { if n > 0 { g(n - 1) } }\nagent A { goal g(50) }"),
-        ("events=5", "event E()\nagent A { goal do { for n in 0..9 { emit E() } }; demon d on E() { } }"),
-        ("entities=3", "trait T { }\nagent A { goal do { for n in 0..9 { create(T) } } }"),
-        ("value_size=5", "var n = 50\nagent A { goal print(0..n) }"),
-        ("value_depth=3", "agent A { goal do { let x = []; for n in 0..9 { x = [x] } } }"),
-    ];
-    for (limit, script) in cases {
-        let folder = Folder::with_story(script);
-        folder.hap("run main.hap").exits(0);
-        let name = limit.split('=').next().unwrap();
-        folder.hap(&format!("run main.hap --limit {limit}")).exits(1).says(&format!("`--limit {name}=N`"));
-    }
-    let folder = Folder::with_story(FOR_EVER);
-    folder.hap("run main.hap --limit speed=1").exits(2).says("call_depth");
-    folder.hap("run main.hap --limit nesting=1000000").exits(2).says("at most");
-}
-
-#[test]
 fn the_limits_on_depth_are_safe_at_their_ceilings() {
     let nested = format!("{}1{}", "[".repeat(9990), "]".repeat(9990));
     let folder = Folder::with_story(format!("agent A {{ goal print({nested}) }}"));

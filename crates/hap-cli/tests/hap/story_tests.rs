@@ -25,6 +25,16 @@ fn a_difference_is_shown_and_changes_nothing_until_it_is_blessed() {
 }
 
 #[test]
+fn a_space_that_looks_like_any_other_is_no_difference() {
+    for space in ["\u{a0}", "\u{202f}", " \u{200b}"] {
+        with_test(PARROT, &format!("{HEAD}{}", TRANSCRIPT.replace(' ', space))).hap("test").exits(0);
+    }
+    let test = format!("{HEAD}3 km\n--- ended at tick 1: quiet\n");
+    with_test("agent A { goal print(\"3\u{a0}km\") }", &test).hap("test").exits(0);
+    with_test("agent A { goal print(\"3km\") }", &test).hap("test").exits(1);
+}
+
+#[test]
 fn the_ending_is_part_of_the_test() {
     with_test(PARROT, &format!("{HEAD}{}", TRANSCRIPT.replace("left", "right"))).hap("test").exits(1);
 }

@@ -57,6 +57,6 @@ fn a_file_may_reach_the_size_limit_but_not_pass_it() {
     assert!(limited(story.len()).program.is_some());
     assert_eq!(
         limited(story.len() - 1).diagnostics[0].message,
-        "this file has 13 bytes, and the limit is 12"
+        "this file is larger than the limit of 12 bytes"
     );
 }

@@ -1,6 +1,5 @@
 //! The compiler's errors and warnings, as data.
 
-use super::loader::TOO_LARGE;
 use crate::{Limit, Place};
 use hap_ir::Span;
 use serde::Serialize;
@@ -100,11 +99,13 @@ impl Diagnostic {
 
     pub(super) fn resolve(diagnostic: hap_compiler::Diagnostic, place: impl Fn(Span) -> Place) -> Self {
         let severity = if diagnostic.is_error() { Severity::Error } else { Severity::Warning };
-        let hap_compiler::Diagnostic { message, labels, help, .. } = diagnostic;
+        let hap_compiler::Diagnostic { message, labels, help, limit, .. } = diagnostic;
         let labels =
             labels.into_iter().map(|label| Label { place: place(label.span), message: label.message });
-        let limits = [(TOO_LARGE, Limit::FileSize), ("nested too deeply", Limit::Nesting)];
-        let limit = limits.into_iter().find_map(|(words, limit)| message.contains(words).then_some(limit));
+        let limit = limit.map(|limit| match limit {
+            hap_compiler::Limit::FileSize => Limit::FileSize,
+            hap_compiler::Limit::Nesting => Limit::Nesting,
+        });
         Self { severity, message, labels: labels.collect(), help, limit }
     }
 }

@@ -6,9 +6,6 @@ use std::io::{self, ErrorKind, Read};
 /// Each file under `stdlib/`, by its path from there.
 static STDLIB: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/stdlib.rs"));
 
-/// How the reason for refusing a file that passes [`Limit::FileSize`](crate::Limit::FileSize) begins.
-pub(super) const TOO_LARGE: &str = "it is larger than the limit";
-
 /// The names of the built-in libraries.
 pub fn libraries() -> impl Iterator<Item = &'static str> {
     STDLIB.iter().filter_map(|(path, _)| path.strip_suffix(".hap")).filter(|name| !name.contains('/'))
@@ -74,7 +71,8 @@ impl Loader for Disk {
         let mut bytes = Vec::new();
         std::fs::File::open(path)?.take(self.max_bytes + 1).read_to_end(&mut bytes)?;
         if bytes.len() as u64 > self.max_bytes {
-            return Err(ErrorKind::FileTooLarge.into());
+            // The compiler refuses it by its length, and shows only how it begins.
+            return Ok(String::from_utf8_lossy(&bytes).into_owned());
         }
         String::from_utf8(bytes).map_err(|error| {
             let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
@@ -95,20 +93,14 @@ impl Loader for Disk {
 /// A loader and the built-in libraries, as the compiler sees them.
 pub(super) struct Sources<'a> {
     pub(super) loader: &'a dyn Loader,
-    pub(super) max_bytes: u64,
 }
 
 impl hap_compiler::Loader for Sources<'_> {
     fn file(&self, path: &str) -> Result<String, String> {
-        let within_limit = |text: String| match text.len() as u64 > self.max_bytes {
-            true => Err(ErrorKind::FileTooLarge.into()),
-            false => Ok(text),
-        };
-        self.loader.read(path).and_then(within_limit).map_err(|error| match error.kind() {
+        self.loader.read(path).map_err(|error| match error.kind() {
             ErrorKind::NotFound => "there is no such file".to_owned(),
             ErrorKind::IsADirectory => "it is a folder".to_owned(),
             ErrorKind::PermissionDenied => "you may not read it".to_owned(),
-            ErrorKind::FileTooLarge => format!("{TOO_LARGE} of {} bytes", self.max_bytes),
             _ => error.to_string(),
         })
     }

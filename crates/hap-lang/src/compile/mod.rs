@@ -94,7 +94,7 @@ impl Compiler {
 
     /// Compiles the story whose main file the loader has at `main`.
     pub fn compile(&self, main: &str, loader: &dyn Loader) -> Result<Compiled, CompileError> {
-        let sources = Sources { loader, max_bytes: self.limits.get(Limit::FileSize) };
+        let sources = Sources { loader };
         let compilation = hap_compiler::compile(main, &sources, &self.options());
 
         let places = Places::new(&compilation.files);
@@ -115,7 +115,7 @@ impl Compiler {
     pub fn analyse(&self, main: &str, loader: Option<&dyn Loader>) -> hap_compiler::Compilation {
         let max_bytes = self.limits.get(Limit::FileSize);
         let disk = Disk { max_bytes };
-        let sources = Sources { loader: loader.unwrap_or(&disk), max_bytes };
+        let sources = Sources { loader: loader.unwrap_or(&disk) };
         hap_compiler::compile(main, &sources, &hap_compiler::Options { index: true, ..self.options() })
     }
 

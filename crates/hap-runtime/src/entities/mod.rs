@@ -133,7 +133,9 @@ impl Run<'_> {
                 "`destroy` those that are done with, or create fewer",
             ));
         }
-        self.spend((declared.fields.len() + declared.triggers.len() + declared.roots.len()) as u64 * 4)?;
+        self.spend_making(
+            (declared.fields.len() + declared.triggers.len() + declared.roots.len()) as u64 * 4,
+        )?;
         self.allow_growth()?;
         let slots = given.iter().map(|(name, _)| {
             self.linked.classes[class].slots.get(*name).ok_or_else(|| self.no_such_field(class, *name))

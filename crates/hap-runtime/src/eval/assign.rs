@@ -154,12 +154,12 @@ impl Run<'_> {
             }
             (Value::List(list), Access::Index(index)) => {
                 let at = position(&change.registers[usize::from(index)], list.len(), "list")?;
-                self.spend(2 * copied(list, list.len()) as u64)?;
+                self.spend_making(2 * copied(list, list.len()) as u64)?;
                 Arc::make_mut(list).change(at, |item| self.change(item, rest, change))
             }
             (Value::Map(map), Access::Index(index)) => {
                 let key = &change.registers[usize::from(index)];
-                self.spend(6 * copied(map, map.len()) as u64 + u64::from(key.measure().size))?;
+                self.spend_making(2 + 6 * copied(map, map.len()) as u64 + u64::from(key.measure().size))?;
                 if let Some(at) = map.get_index_of(key) {
                     return Arc::make_mut(map).change(at, |item| self.change(item, rest, change));
                 }

@@ -164,7 +164,7 @@ impl Run<'_> {
             ));
         }
         stack.resize(needed, Value::Nil);
-        Ok(())
+        self.weigh_registers(stack)
     }
 
     #[inline]

@@ -67,27 +67,29 @@ impl Run<'_> {
         match (operator, &mut *left, right) {
             (Arithmetic::Add, Value::Text(text), Value::Text(more)) => {
                 self.allow_size(sizes)?;
-                self.spend((more.len() + copied(text, text.len())) as u64 / 8)?;
+                self.spend_making((more.len() + copied(text, text.len())) as u64 / 8)?;
                 Arc::make_mut(text).push_str(more);
             }
             (Arithmetic::Add, Value::List(list), Value::List(more)) => {
                 self.allow_size(sizes)?;
-                self.spend(2 * (more.len() + copied(list, list.len())) as u64)?;
+                self.spend_making(2 * (more.len() + copied(list, list.len())) as u64)?;
                 Arc::make_mut(list).extend(more);
             }
             (Arithmetic::Add, Value::Map(map), Value::Map(more)) => {
                 self.allow_size(sizes)?;
-                self.spend(6 * (more.len() + copied(map, map.len())) as u64)?;
+                self.spend_making(6 * (more.len() + copied(map, map.len())) as u64)?;
                 let map = Arc::make_mut(map);
                 more.iter().for_each(|(key, value)| map.insert(key.clone(), value.clone()));
             }
             (Arithmetic::Subtract, Value::List(list), Value::List(unwanted)) => {
-                self.spend(sizes as u64)?;
+                self.spend_making(sizes as u64)?;
                 remove_first_matches(list, unwanted);
             }
             (Arithmetic::Subtract, Value::Map(map), Value::List(keys)) => {
                 let moves = (keys.len() * map.len() / 8) as u64;
-                self.spend(6 * copied(map, map.len()) as u64 + u64::from(right.measure().size) + moves)?;
+                self.spend_making(
+                    6 * copied(map, map.len()) as u64 + u64::from(right.measure().size) + moves,
+                )?;
                 keys.iter().for_each(|key| Arc::make_mut(map).remove(key));
             }
             _ => return Err(cannot_calculate(operator, left, right)),
@@ -163,14 +165,14 @@ impl Run<'_> {
         let start = start.as_number("the start of a range")?;
         let count = (end.as_number("the end of a range")? - start).ceil() as usize;
         self.allow_size(count)?;
-        self.spend(2 * count as u64)?;
+        self.spend_making(2 * count as u64)?;
         Ok(Value::list((0..count).map(|offset| Value::Number(start + offset as f64))))
     }
 
     /// Admits a new value, for which `items` were copied.
     #[inline]
     pub fn built(&mut self, value: Value, items: usize) -> Outcome<Value> {
-        self.spend(2 * items as u64)?;
+        self.spend_making(2 * items as u64)?;
         self.check_measure(&value).map(|()| value)
     }
 

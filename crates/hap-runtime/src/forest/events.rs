@@ -138,7 +138,7 @@ impl Run<'_> {
         let audience = if let Value::List(list) = audience { list } else { std::slice::from_ref(audience) };
         let audience: Vec<Entity> =
             audience.iter().map(|one| one.as_entity("whoever an event is for")).collect::<Outcome<_>>()?;
-        self.spend(LETTER_WORK * audience.len() as u64)?;
+        self.spend_making(LETTER_WORK * audience.len() as u64)?;
         let cause = self.trace_in_code(|run| What::Emitted {
             event: run.event_call(record),
             audience: Some(audience.iter().map(|entity| run.linked.entity_name(*entity)).collect()),
@@ -181,7 +181,7 @@ impl Run<'_> {
                 .is_some_and(|first| state.has_had_its_turn(*first));
         for &class in &self.linked.audiences[letter.event.kind] {
             let count = self.state.roster.listeners(class).len();
-            self.spend(LETTER_WORK * count as u64)?;
+            self.spend_making(LETTER_WORK * count as u64)?;
             for index in 0..count {
                 let listener = self.state.roster.listeners(class)[index];
                 if self.state.is_alive(listener) {

@@ -146,6 +146,11 @@ impl<'a> Context<'_, 'a> {
         self.run.spend(work as u64)
     }
 
+    /// The same, for work that makes something which the story may keep: 1 for each 8 bytes.
+    pub fn spend_making(&mut self, work: usize) -> Outcome<()> {
+        self.run.spend_making(work as u64)
+    }
+
     /// An entity's declared name, or `Trait#n`.
     pub fn name_of(&self, entity: Entity) -> String {
         self.run.linked.entity_name(entity)

@@ -129,7 +129,7 @@ fn slice(cx: &mut Context, args: &[Value]) -> Outcome<Value> {
     match &args[0] {
         Value::List(list) => new_list(cx, list.iter().take(end).skip(start).cloned().collect()),
         Value::Text(text) => {
-            cx.spend(text.len() / 8)?;
+            cx.spend_making(text.len() / 8)?;
             Ok(Value::text(text.chars().take(end).skip(start).collect::<String>()))
         }
         other => Err(other.is_not("what is sliced", "a list or a text")),

@@ -41,6 +41,8 @@ type Restore = fn(&Value) -> Outcome<Box<dyn NativeState>>;
 pub trait NativeState: Any + Send + Sync {
     fn duplicate(&self) -> Box<dyn NativeState>;
     fn save(&self) -> Value;
+    /// Adds what it holds, for the limit on memory.
+    fn weigh(&self, scales: &mut crate::Scales);
 }
 
 impl Clone for Box<dyn NativeState> {

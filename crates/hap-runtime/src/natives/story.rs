@@ -11,7 +11,7 @@ const PRINT_WORK: usize = 50;
 
 pub(super) const FUNCTIONS: &[(&str, Function)] = &[
     ("print", |cx, args| {
-        cx.spend(PRINT_WORK)?;
+        cx.spend_making(PRINT_WORK)?;
         let text = cx.show(&args[0])?;
         cx.run.print(text);
         Ok(Value::Nil)

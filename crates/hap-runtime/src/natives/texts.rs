@@ -16,7 +16,7 @@ pub(super) const FUNCTIONS: &[(&str, Function)] = &[
         let (whole, old, new) = (text(cx, &args[0])?, text(cx, &args[1])?, text(cx, &args[2])?);
         let added = whole.matches(old).count().saturating_mul(new.len());
         cx.run.allow_size(Measure::of_text(added.saturating_add(whole.len())).size as usize)?;
-        cx.spend(added / 8)?;
+        cx.spend_making((whole.len() + added) / 8)?;
         Ok(Value::text(whole.replace(old, new)))
     }),
     ("starts_with", |cx, args| Ok(args[0].as_text("the argument")?.starts_with(text(cx, &args[1])?).into())),
@@ -38,14 +38,15 @@ fn text<'v>(cx: &mut Context, argument: &'v Value) -> Outcome<&'v str> {
 
 fn changed(cx: &mut Context, args: &[Value], change: fn(&str) -> String) -> Outcome<Value> {
     let result = change(text(cx, &args[0])?);
-    cx.run.built(Value::text(result), 0)
+    let items = result.len() / 16;
+    cx.run.built(Value::text(result), items)
 }
 
 fn join(cx: &mut Context, args: &[Value]) -> Outcome<Value> {
     let separator = if args[1].is_nil() { "" } else { args[1].as_text("the separator")? };
     let mut joined = String::new();
     for (index, item) in args[0].as_list("what `join` joins")?.iter().enumerate() {
-        cx.spend(1 + separator.len() / 8)?;
+        cx.spend_making(1 + separator.len() / 8)?;
         if index > 0 {
             joined.push_str(separator);
         }
@@ -64,6 +65,6 @@ fn split(cx: &mut Context, args: &[Value]) -> Outcome<Value> {
         },
     };
     let parts: Vec<&str> = parts.take(cx.run.state.limits().value_size.saturating_add(1)).collect();
-    cx.spend(8 * parts.len())?;
+    cx.spend_making(8 * parts.len() + whole.len() / 8)?;
     new_list(cx, parts.into_iter().map(Value::text).collect())
 }

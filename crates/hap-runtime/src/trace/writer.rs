@@ -4,6 +4,7 @@ use super::changes::Changes;
 use super::{Call, Clause, Considered, End, Record, What};
 use crate::arena::{NodeId, ThreadId};
 use crate::forest::{Letter, Origin};
+use crate::limits::RECORD_WORK;
 use crate::state::Run;
 use crate::value::{self, Value};
 use hap_ir::{Id, NameId, ProductionId, Span, TriggerId};
@@ -246,6 +247,7 @@ impl Run<'_> {
             return 0;
         }
         let agent = self.agent.is_some().then(|| self.linked.entity_name(self.me()));
+        self.state.fuel = self.state.fuel.saturating_sub(RECORD_WORK);
         let tracer = &mut self.state.tracer;
         tracer.last_id += 1;
         tracer.records.push(Record {

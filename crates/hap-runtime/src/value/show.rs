@@ -65,7 +65,7 @@ impl Run<'_> {
                 return self.write_value(out, value);
             }
         }
-        self.spend((out.len() - start) as u64 / 8)?;
+        self.spend_making(1 + (out.len() - start) as u64 / 8)?;
         self.allow_size(super::Measure::of_text(out.len()).size as usize)
     }
 

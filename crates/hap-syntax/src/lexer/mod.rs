@@ -13,6 +13,9 @@ use logos::Logos;
 use crate::error::Errors;
 use crate::{Comment, Lexeme, Span, SyntaxError, Token};
 
+/// More than 32 MB of ordinary script holds. A tree costs by the lexeme, so this is what bounds its memory.
+const MAX_LEXEMES: usize = 12_000_000;
+
 #[derive(Default)]
 pub struct Lexed {
     pub lexemes: Vec<Lexeme>,
@@ -124,6 +127,10 @@ impl<'a> Lexer<'a> {
                 continue;
             };
             let std::ops::Range { start, end } = self.code.span();
+            if self.lexed.lexemes.len() >= MAX_LEXEMES && !matches!(code, Ok(Code::LineBreak | Code::Comment))
+            {
+                return self.give_up(span(start, end));
+            }
             match code {
                 Ok(Code::Plain(token)) => self.push(token, start, end),
                 Ok(Code::Number) => self.number(start, end),
@@ -141,6 +148,13 @@ impl<'a> Lexer<'a> {
             }
             self.lexed.is_cut_short |= self.errors.is_full();
         }
+    }
+
+    fn give_up(&mut self, span: Span) {
+        let message = format!("this file has more than {MAX_LEXEMES} words, numbers and signs");
+        self.errors
+            .push(SyntaxError::new(span, message).with_help("split it into files that `use` each other"));
+        self.lexed = Lexed::default();
     }
 
     fn seek(&mut self, offset: usize) {
