@@ -4,6 +4,7 @@
 //! `text.rs`. A stack of open texts says which `}` ends a hole.
 
 mod literal;
+mod size;
 mod slips;
 mod text;
 
@@ -12,9 +13,6 @@ use logos::Logos;
 
 use crate::error::Errors;
 use crate::{Comment, Lexeme, Span, SyntaxError, Token};
-
-/// More than 32 MB of ordinary script holds. A tree costs by the lexeme, so this is what bounds its memory.
-const MAX_LEXEMES: usize = 12_000_000;
 
 #[derive(Default)]
 pub struct Lexed {
@@ -36,11 +34,17 @@ pub fn lex(source: &str, max_nesting: usize, errors: &mut Errors) -> Lexed {
         open_texts: Vec::new(),
         line_start: None,
         indent: 0,
+        size: size::Size::default(),
+        too_large: None,
     };
     let start = source.len() - source.trim_start_matches('\u{feff}').len();
     lexer.seek(start);
     lexer.line_start = Some(start);
     lexer.run();
+    if let Some(error) = lexer.too_large {
+        lexer.errors.push(error);
+        return Lexed::default();
+    }
     lexer.lexed
 }
 
@@ -114,6 +118,8 @@ struct Lexer<'a> {
     /// Where this line starts, until it has a lexeme.
     line_start: Option<usize>,
     indent: u8,
+    size: size::Size,
+    too_large: Option<SyntaxError>,
 }
 
 impl<'a> Lexer<'a> {
@@ -127,10 +133,6 @@ impl<'a> Lexer<'a> {
                 continue;
             };
             let std::ops::Range { start, end } = self.code.span();
-            if self.lexed.lexemes.len() >= MAX_LEXEMES && !matches!(code, Ok(Code::LineBreak | Code::Comment))
-            {
-                return self.give_up(span(start, end));
-            }
             match code {
                 Ok(Code::Plain(token)) => self.push(token, start, end),
                 Ok(Code::Number) => self.number(start, end),
@@ -146,15 +148,8 @@ impl<'a> Lexer<'a> {
                 Ok(Code::Comment) => self.comment(start),
                 Ok(Code::Foreign) | Err(()) => self.slip(start),
             }
-            self.lexed.is_cut_short |= self.errors.is_full();
+            self.lexed.is_cut_short |= self.errors.is_full() || self.too_large.is_some();
         }
-    }
-
-    fn give_up(&mut self, span: Span) {
-        let message = format!("this file has more than {MAX_LEXEMES} words, numbers and signs");
-        self.errors
-            .push(SyntaxError::new(span, message).with_help("split it into files that `use` each other"));
-        self.lexed = Lexed::default();
     }
 
     fn seek(&mut self, offset: usize) {
@@ -168,6 +163,9 @@ impl<'a> Lexer<'a> {
     }
 
     fn push(&mut self, token: Token, start: usize, end: usize) {
+        if let Some(error) = self.size.count(token, span(start, end)) {
+            self.too_large.get_or_insert(error);
+        }
         let line_start = self.line_start.take();
         if let Some(line_start) = line_start {
             self.indent = u8::try_from(start - line_start).unwrap_or(u8::MAX);
