@@ -4,6 +4,7 @@
 
 mod generated;
 mod hosting;
+mod saves;
 mod world;
 
 use hap_lang::{NoHost, Options, Program, Story};

@@ -56,6 +56,14 @@ pub fn story(seed: u64) -> String {
     text
 }
 
+/// The story with some of its steps removed or repeated. Those that bind a name are left alone.
+pub fn edited(story: &str, rng: &mut Rng) -> String {
+    let is_plain = |step: &str| !step.contains(['{', '}', '\n']) && !step.contains("let ") && !step.contains("for ");
+    let steps = story[PROLOGUE.len()..].split_inclusive("; ");
+    let steps = steps.map(|step| step.repeat(if is_plain(step) { rng.usize(..3) } else { 1 }));
+    PROLOGUE.to_owned() + &steps.collect::<String>()
+}
+
 pub fn is_directed(seed: u64) -> bool {
     !seed.is_multiple_of(3)
 }

@@ -106,3 +106,37 @@ fn each_performed_act_ends_exactly_once() {
         assert!(ends.values().all(|count| allowed.contains(count)), "story {seed}: {ends:?}\n{source}");
     });
 }
+
+#[test]
+fn saving_and_loading_change_nothing() {
+    for_each_story(|seed, source, program, lines| {
+        let program = Program::from_bytes(&program.to_bytes()).unwrap();
+        let reload = |story: &mut Story| assert_eq!(story.reload(&program, &mut NoHost).unwrap(), []);
+        assert_same(
+            seed,
+            source,
+            lines,
+            play(&program, Options::new().seed(seed).work_per_call(1500), reload),
+        );
+    });
+}
+
+/// Whatever a load makes of a save, the story can be played on and saved again.
+#[test]
+fn a_save_loads_into_a_script_that_has_lost_or_repeated_lines() {
+    let mut changes = 0;
+    for seed in seeds().step_by(4) {
+        let (source, mut random) = (author::story(seed), fastrand::Rng::with_seed(seed));
+        let options = Options::new().limits(Limits::new().with(Limit::Work, 20_000)).survive_errors(true);
+        let program = Program::compile(&source).unwrap();
+        let mut story = Story::new(&program, options.trace(true).work_per_call(3000), &mut NoHost);
+        for _ in 0..2 {
+            (0..3).for_each(|_| _ = story.tick(&mut NoHost));
+            let Ok(edited) = Program::compile(&author::edited(&source, &mut random)) else { continue };
+            changes += story.reload(&edited, &mut NoHost).unwrap().len();
+            assert_eq!(story.reload(&edited, &mut NoHost).unwrap(), [], "story {seed}");
+        }
+        (0..6).for_each(|_| _ = story.tick(&mut NoHost));
+    }
+    assert!(changes >= seeds().count() / 8, "the edits changed only {changes} things");
+}

@@ -155,18 +155,16 @@ impl Reader<'_> {
     /// Gives the agents their order, and finds how far a paused tick has come in it.
     pub(super) fn rank_agents(&mut self) {
         let standings = self.save.entities.iter().zip(&self.entities);
-        let standings = standings.filter_map(|(saved, entity)| Some((*entity.as_ref()?, saved.standing)));
-        let has_rank =
-            |(_, standing): &(Entity, Standing)| matches!(standing, Standing::ToMove | Standing::Moved);
-        let ranked: FxHashMap<Entity, Standing> = standings.filter(has_rank).collect();
+        let standings: FxHashMap<Entity, Standing> =
+            standings.filter_map(|(saved, entity)| Some((*entity.as_ref()?, saved.standing))).collect();
+        // An agent that the script has gained takes its place among those declared.
+        let is_new = |agent: &Entity| agent.number != 0 && standings.get(agent) == Some(&Standing::Newcomer);
         let state = &mut *self.run.state;
-        let newcomers = std::mem::take(&mut state.roster.newcomers);
-        let (ranked_agents, newcomers) =
-            newcomers.into_iter().partition(|entity| ranked.contains_key(entity));
-        state.roster.newcomers = ranked_agents;
+        let (newcomers, to_rank) = std::mem::take(&mut state.roster.newcomers).into_iter().partition(is_new);
+        state.roster.newcomers = to_rank;
         state.update_roster();
         state.roster.newcomers = newcomers;
-        let has_moved = |agent: &_| ranked.get(&state.entities[*agent].entity) == Some(&Standing::Moved);
+        let has_moved = |agent: &_| standings.get(&state.entities[*agent].entity) == Some(&Standing::Moved);
         let next = state.roster.order.iter().rposition(has_moved).map_or(0, |last| last + 1);
         state.turn = self.save.pause.as_ref().map(|_| next);
     }

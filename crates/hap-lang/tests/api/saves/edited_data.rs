@@ -1,0 +1,109 @@
+//! Fields, variables, consts, records, functions and events in an edited script.
+
+use super::{edit, play};
+use crate::start;
+use hap_lang::{LoadErrorKind, NoHost, Program};
+
+/// Declarations, then a story that runs `before` in its first tick and prints `shown` in its second.
+fn story(declarations: &str, before: &str, shown: &str) -> String {
+    format!(
+        "{declarations}\nvar kept = nil\nagent Teller {{ goal do {{ {before}; wait 1; print({shown}) }} }}"
+    )
+}
+
+#[test]
+fn added_fields_take_their_defaults_and_others_keep_their_values() {
+    let script = story("thing Jar { var beans = 1; var lid = true }", "Jar.beans = 5", "[Jar.beans]");
+    let edits = [
+        ("var beans = 1; var lid = true", "var twice = beans * 2; var beans = 2"),
+        ("[Jar.beans]", "[Jar.beans, Jar.twice]"),
+    ];
+    let (lines, report) = edit(&script, 1, &edits);
+    assert_eq!(lines, ["[5, 10]"]);
+    assert_eq!(report, ["dropped: the field `lid` of `Jar` is gone"]);
+}
+
+#[test]
+fn an_added_agent_starts_and_a_removed_one_becomes_nil() {
+    let script = story("agent Old { }; trait T { }", "kept = every(T); create(T)", "[kept, create(T)]");
+    let script = script.replace("agent Old { }", "agent Old is T { }");
+    let (lines, report) = edit(&script, 1, &[("agent Old is T { }", "agent New { goal print(\"here\") }")]);
+    assert_eq!(lines, ["here", "[[nil], T#2]"]);
+    assert_eq!(
+        report,
+        ["dropped: `Old` is gone", "dropped: the entity `Old` is gone, so values that held it are `nil`"]
+    );
+}
+
+#[test]
+fn a_destroyed_agent_stays_destroyed() {
+    let script = story("agent Gone { goal do { wait 1; print(\"boo\") } }", "destroy(Gone)", "exists(Gone)");
+    assert_eq!(edit(&script, 1, &[("boo", "hello")]), (vec!["false".into()], vec![]));
+}
+
+#[test]
+fn consts_come_from_the_new_script_unless_they_were_drawn() {
+    let script = story("const A = 1; const B = [A, 2]; const R = random()", "kept = R", "[B, R == kept]");
+    assert_eq!(edit(&script, 1, &[("A = 1", "A = 7")]).0, ["[[7, 2], true]"]);
+    assert_eq!(edit(&script, 1, &[("random()", "2 + random()")]).0, ["[[1, 2], false]"]);
+}
+
+#[test]
+fn record_fields_are_found_by_name() {
+    let script =
+        story("record Card(name, bent, worth)", "kept = Card(name: \"Ruth\", bent: true, worth: 9)", "kept");
+    let edits = [("(name, bent, worth)", "(worth, name, price = worth * 2)"), (" bent: true,", "")];
+    let (lines, report) = edit(&script, 1, &edits);
+    assert_eq!(lines, ["Card(9, Ruth, 18)"]);
+    assert_eq!(report, ["dropped: the field `bent` of `Card` is gone"]);
+}
+
+#[test]
+fn function_values_run_the_new_code_with_their_old_captures() {
+    let script = story(
+        "fn half(x) = x / 2",
+        "let by = 3; kept = [half, |x| x * by, |x| x - by]",
+        "map(kept, |f| f(8))",
+    );
+    let edits = [("x / 2", "x / 4"), ("x * by", "x * by + 1"), ("by = 3", "by = 100")];
+    assert_eq!(edit(&script, 1, &edits), (vec!["[2, 25, 5]".into()], vec![]));
+}
+
+#[test]
+fn a_lambda_that_needs_a_new_capture_is_dropped() {
+    let script = story("", "let by = 3; kept = |x| x * 2", "kept");
+    let (lines, report) = edit(&script, 1, &[("x * 2", "x * by")]);
+    assert_eq!(lines, ["nil"]);
+    assert_eq!(report, ["dropped: `|x| x * 2` is gone, so values that held it are `nil`"]);
+}
+
+#[test]
+fn a_wait_still_looks_back_when_another_event_is_gone() {
+    let script = r#"
+      event Noise(); event Word(text)
+      act think() with duration: 3 { }
+      agent A {
+        goal do { emit Noise(); emit Word("early"); think(); wait for Word(text); print(text) }
+        goal loop { wait for Noise() }
+      }
+      agent B { goal emit Word("late") }"#;
+    let edits = [("event Noise(); ", ""), ("emit Noise(); ", ""), ("goal loop { wait for Noise() }", "")];
+    assert_eq!(edit(script, 2, &edits).0, ["late"]);
+}
+
+#[test]
+fn feelings_outlast_an_edit() {
+    let script =
+        "use em\nemotion awe\nagent A is Emotional { goal do { feel(awe, 9); wait 2; print(awe()) } }";
+    assert_eq!(edit(script, 1, &[("emotion awe", "emotion dread\nemotion awe")]), (vec!["7".into()], vec![]));
+}
+
+#[test]
+fn a_new_starting_value_that_goes_wrong_leaves_the_story_as_it_was() {
+    let mut story = start(&story("", "kept = 0", "kept"));
+    play(&mut story, 1);
+    let broken = Program::compile("var kept = 1; var share = 1 / kept; agent Teller { }").unwrap();
+    let error = story.reload(&broken, &mut NoHost).unwrap_err();
+    assert!(matches!(error.kind(), LoadErrorKind::Script(_)), "{error}");
+    assert_eq!(play(&mut story, 1), ["0"]);
+}
