@@ -10,10 +10,12 @@ mod large;
 mod measure;
 mod memory;
 mod patrol;
+mod saving;
 
-const WORKLOADS: [(&str, fn()); 8] = [
+const WORKLOADS: [(&str, fn()); 9] = [
     ("patrol", patrol::report),
     ("memory", memory::report_guards),
+    ("save", saving::report),
     ("choose", choose::report),
     ("compute", compute::report),
     ("feel", feel::report),

@@ -22,7 +22,7 @@ pub(crate) struct Watch {
     /// A timeout's deadline, or the tick in which a trigger last started.
     pub tick: u64,
     own_fields: u64,
-    epoch: u32,
+    pub epoch: u32,
     /// In a queue, to be evaluated. If it is dropped meanwhile, whoever takes it out releases it.
     pub dirty: bool,
     /// A trigger that may start: `once` and `rising` clear this.

@@ -18,5 +18,5 @@ mod saves;
 mod stories;
 mod story_tests;
 mod support;
-mod why;
 mod watching;
+mod why;

@@ -173,7 +173,7 @@ impl<'p> Validator<'p> {
             )?;
         }
         let heard = match step.kind {
-            Call(ref call) => return self.call(call),
+            Call(ref call) => return self.call(call).and(self.charge(visit.depth / 8)),
             WaitFor { event, .. } => Some(event),
             Demon(trigger) => program.triggers[trigger].on,
             _ => None,
@@ -181,7 +181,7 @@ impl<'p> Validator<'p> {
         let Some(event) = heard else { return Ok(()) };
         has(&program.records, [event])?;
         self.listening[visit.layer.index()].insert(event);
-        self.charge(visit.depth)
+        self.charge(visit.depth / 8)
     }
 
     fn call(&self, call: &Call) -> Checked {

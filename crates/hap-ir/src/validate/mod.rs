@@ -62,6 +62,9 @@ impl Program {
         validator.codes()?;
         validator.top_level()?;
         validator.functions()?;
+        for term in &self.terms {
+            validator.charge(self.codes[self.functions[term.function].code].len as usize)?;
+        }
         validator.behaviour()?;
         validator.cast()
     }

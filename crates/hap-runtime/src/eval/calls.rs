@@ -67,7 +67,8 @@ impl Run<'_> {
         if let (Value::Function(term), ..=2, []) = (&callee, count, &named[..])
             && let Some(native) = self.linked.term_natives[*term]
         {
-            let given = |index: usize| if index < count { registers[first + index].copy() } else { Value::Nil };
+            let given =
+                |index: usize| if index < count { registers[first + index].copy() } else { Value::Nil };
             let arguments = [Value::Function(*term), given(0), given(1)];
             let result = self.call_native(native, this, &arguments)?;
             registers[first].set(result);

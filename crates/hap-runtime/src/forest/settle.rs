@@ -413,23 +413,28 @@ impl Run<'_> {
         let mut id = self.state.entities[agent].dirty;
         let mut news = false;
         while id.is_some() && !news {
-            news = match self.state.watches[id].role {
-                Role::Dropped => false,
-                Role::Annotation(_) => {
-                    self.annotation_now(id, true).is_none_or(|value| *self.stored_annotation(id) != value)
-                }
-                Role::Priority | Role::SuppliedPriority => self.priority_change(id, true) != Some(None),
-                Role::Trigger(..) => {
-                    let (frame, news) = self.test_trigger(id, true);
-                    self.state.release_frame(frame.unwrap_or_default());
-                    news
-                }
-                _ => self.outcome_by(id, true).is_some(),
-            };
+            news = self.is_news(id);
             id = self.state.watches[id].next_dirty;
         }
         self.agent = EntityId::NONE;
         news
+    }
+
+    /// Evaluates one of the running agent's watches, and says whether it would do something.
+    pub fn is_news(&mut self, id: WatchId) -> bool {
+        match self.state.watches[id].role {
+            Role::Dropped => false,
+            Role::Annotation(_) => {
+                self.annotation_now(id, true).is_none_or(|value| *self.stored_annotation(id) != value)
+            }
+            Role::Priority | Role::SuppliedPriority => self.priority_change(id, true) != Some(None),
+            Role::Trigger(..) => {
+                let (frame, news) = self.test_trigger(id, true);
+                self.state.release_frame(frame.unwrap_or_default());
+                news
+            }
+            _ => self.outcome_by(id, true).is_some(),
+        }
     }
 }
 

@@ -48,6 +48,30 @@ pub struct Save {
     pub streams: Vec<(String, u64)>,
     /// The live ones, as declared and then as created.
     pub entities: Vec<Entity>,
+    /// Present if the story was traced.
+    pub wakings: Option<Wakings>,
+}
+
+/// The watches that are waiting to be evaluated. Only the trace depends on this, and only in an unchanged script.
+#[derive(Serialize, Deserialize)]
+pub struct Wakings {
+    /// The CRC-32 of its files.
+    pub script: u32,
+    pub woken: Vec<Woken>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Woken {
+    pub entity: u32,
+    pub watch: u32,
+    pub by: Option<Assignment>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Assignment {
+    pub file: u32,
+    pub bytes: (u32, u32),
+    pub within: Cause,
 }
 
 #[derive(Serialize, Deserialize)]

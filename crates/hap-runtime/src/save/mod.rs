@@ -11,6 +11,7 @@ mod format;
 mod likeness;
 mod outline;
 mod read;
+mod wakings;
 mod write;
 
 pub use envelope::Stored;

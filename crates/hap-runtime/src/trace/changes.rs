@@ -50,6 +50,18 @@ impl Tracer {
     }
 }
 
+impl State {
+    /// The assignment that made a watch dirty, if one did.
+    pub fn waking_of(&self, watch: WatchId) -> Option<Change> {
+        let (epoch, change) = self.tracer.changes.by_watch.get(&watch)?;
+        (*epoch == self.watches[watch].epoch).then_some(*change)
+    }
+
+    pub fn restore_waking(&mut self, watch: WatchId, change: Change) {
+        self.tracer.changes.by_watch.insert(watch, (self.watches[watch].epoch, change));
+    }
+}
+
 impl Run<'_> {
     /// Wakes the readers of something that the running code has assigned to.
     #[inline]

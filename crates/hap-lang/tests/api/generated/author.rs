@@ -58,7 +58,8 @@ pub fn story(seed: u64) -> String {
 
 /// The story with some of its steps removed or repeated. Those that bind a name are left alone.
 pub fn edited(story: &str, rng: &mut Rng) -> String {
-    let is_plain = |step: &str| !step.contains(['{', '}', '\n']) && !step.contains("let ") && !step.contains("for ");
+    let is_plain =
+        |step: &str| !step.contains(['{', '}', '\n']) && !step.contains("let ") && !step.contains("for ");
     let steps = story[PROLOGUE.len()..].split_inclusive("; ");
     let steps = steps.map(|step| step.repeat(if is_plain(step) { rng.usize(..3) } else { 1 }));
     PROLOGUE.to_owned() + &steps.collect::<String>()

@@ -11,7 +11,7 @@ mod values;
 
 use super::catalogue::{digest_of_global, fixed_consts};
 use super::format::{self, NameRef, Save};
-use super::{Change, ChangeKind, LoadError};
+use super::{Change, ChangeKind, LoadError, wakings};
 use crate::arena::ThreadId;
 use crate::error::{Fault, Outcome, RunError};
 use crate::host::Host;
@@ -145,6 +145,9 @@ impl<'a> Reader<'a> {
         self.plant_forests()?;
         self.run.state.goals.started = count(save.goals_started)?;
         self.end_other_records();
+        if let Some(saved) = save.wakings.as_ref().filter(|_| is_traced) {
+            wakings::restore(&mut self.run, saved, &self.entities);
+        }
         self.run.state.event_is_late |= save.event_is_late;
         self.run.state.tracer.on = is_traced;
         // Nothing can be refused from here on, so the host may be told of things.

@@ -6,6 +6,7 @@ mod values;
 
 use super::catalogue::{Declared, digest_of_global, fixed_consts};
 use super::format::{self, Save, Standing, TriggerState};
+use super::wakings;
 use crate::arena::{GoalId, WatchId};
 use crate::entities::{NEWCOMER, Rare, THING};
 use crate::forest::{Letter, Request};
@@ -62,6 +63,8 @@ pub(super) fn save(linked: &Linked, state: &State) -> Save {
         }),
         streams: streams(&state.streams),
         entities: entities.iter().map(|entity| writer.entity(*entity)).collect(),
+        wakings: (state.tracer.on && state.ending.is_none())
+            .then(|| wakings::save(program, state, &entities)),
         ..Save::default()
     };
     writer.globals(&mut save);
