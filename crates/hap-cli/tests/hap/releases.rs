@@ -1,18 +1,71 @@
 //! The saves and compiled programs that releases have written, which must still play the same.
+//!
+//! The story test beside each pins what its script does, so here it is enough to do what the script does.
 
-use crate::support::{hap, root};
+use crate::support::{Run, check_each, hap, root, same};
+use std::path::{Path, PathBuf};
+
+/// A story in a release's folder, as its story test describes it.
+struct Kept {
+    folder: PathBuf,
+    script: String,
+    program: String,
+    save: String,
+    /// The player's lines, before the save and after it.
+    before: String,
+    after: String,
+}
+
+impl Kept {
+    fn new(path: &str, test: &str) -> Self {
+        let lines = |start| test.lines().filter_map(move |line| line.strip_prefix(start));
+        let script = lines("script: ").next().unwrap().to_owned();
+        let beside = |extension| Path::new(&script).with_extension(extension).display().to_string();
+        let commands: Vec<_> = lines("> ").map(|line| format!("{line}\n")).collect();
+        let (before, after) = commands.split_at(commands.len() / 2);
+        Self {
+            folder: root().join(path).parent().unwrap().to_owned(),
+            program: beside("hapc"),
+            save: beside("hapsave"),
+            before: before.concat(),
+            after: after.concat(),
+            script,
+        }
+    }
+
+    fn run(&self, story: &str, flags: &[&str], input: &str) -> Run {
+        hap(&self.folder, &[&["run", story], flags].concat(), input)
+    }
+}
 
 #[test]
-fn what_release_0_1_wrote_still_plays() {
-    let folder = root().join("tests/releases/0.1");
-    let test = std::fs::read_to_string(folder.join("inn.haptest")).unwrap();
-    let transcript = &test[test.find("> ale").unwrap()..test.find("--- ended").unwrap()];
+fn what_each_release_wrote_still_plays() {
+    check_each(&["tests/releases"], "haptest", |path, test| {
+        let kept = Kept::new(path, test);
+        let commands = kept.before.clone() + &kept.after;
+        let whole = kept.run(&kept.script, &["--seed", "1"], &commands).exits(0);
+        let start = kept.run(&kept.script, &["--seed", "1"], &kept.before).exits(0);
 
-    let compiled = hap(&folder, &["run", "inn.hapc", "--seed", "1"], "ale\ncider\n").exits(0);
-    assert_eq!(compiled.out, transcript);
-    for story in ["inn.hap", "inn.hapc"] {
-        let loaded = hap(&folder, &["run", story, "--load", "inn.hapsave"], "cider\n").exits(0);
-        assert_eq!(loaded.out, transcript[transcript.find("> cider").unwrap()..]);
-        assert_eq!(loaded.err, "ended at tick 12: closed\n");
-    }
+        let compiled = kept.run(&kept.program, &["--seed", "1"], &commands);
+        same("the compiled program's story", &(whole.out.clone() + &whole.err), &(compiled.out + &compiled.err))?;
+        for story in [&kept.script, &kept.program] {
+            let rest = kept.run(story, &["--load", &kept.save], &kept.after);
+            same(&format!("the load's report in {story}"), &whole.err, &rest.err)?;
+            same(&format!("the saved story in {story}"), &whole.out, &(start.out.clone() + &rest.out))?;
+        }
+        Ok(())
+    });
+}
+
+#[test]
+#[ignore = "it rewrites this release's fixtures, and is run only just before the release"]
+fn write_this_release() {
+    let folder = concat!("tests/releases/", env!("CARGO_PKG_VERSION_MAJOR"), ".", env!("CARGO_PKG_VERSION_MINOR"));
+    check_each(&[folder], "haptest", |path, test| {
+        let kept = Kept::new(path, test);
+        hap(&kept.folder, &["build", &kept.script], "").exits(0);
+        let flags = ["--seed", "1", "--save", &kept.save];
+        kept.run(&kept.script, &flags, &kept.before).exits(0).says("end of input");
+        Ok(())
+    });
 }

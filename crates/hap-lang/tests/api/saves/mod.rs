@@ -7,7 +7,7 @@ mod refused;
 use crate::start;
 use hap_lang::{ActTicket, Host, NoHost, Options, Program, Progress, Request, Story};
 
-const INN: &str = include_str!("../../../../../tests/releases/0.1/inn.hap");
+const TAVERN: &str = include_str!("../../../../../tests/releases/0.1/stories/tavern.hap");
 
 /// The lines of the next ticks.
 fn play(story: &mut Story, ticks: u64) -> Vec<String> {
@@ -31,7 +31,7 @@ fn edit(script: &str, ticks: u64, edits: &[(&str, &str)]) -> (Vec<String>, Vec<S
 
 #[test]
 fn a_story_saved_after_every_step_has_the_same_trace() {
-    let program = Program::compile(INN).unwrap();
+    let program = Program::compile(TAVERN).unwrap();
     let trace = |is_saved: bool| {
         let mut story = Story::new(&program, Options::new().trace(true).work_per_call(1), &mut NoHost);
         let mut records = Vec::new();

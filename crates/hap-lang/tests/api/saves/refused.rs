@@ -1,6 +1,6 @@
 //! Saves and compiled programs that are cut off, damaged, foreign, newer or forged.
 
-use super::INN;
+use super::TAVERN;
 use hap_lang::{Limit, Limits, LoadError, LoadErrorKind, NoHost, Options, Program, Progress, Story};
 
 const VERSION_AT: usize = 8;
@@ -20,8 +20,8 @@ fn play(story: &mut Story, calls: usize) {
     }
 }
 
-fn saved_inn() -> (Program, Vec<u8>) {
-    let program = Program::compile(INN).unwrap();
+fn saved_tavern() -> (Program, Vec<u8>) {
+    let program = Program::compile(TAVERN).unwrap();
     let mut story = Story::new(&program, options(), &mut NoHost);
     play(&mut story, 4);
     (program, story.save())
@@ -49,7 +49,7 @@ fn seeds(count: u64) -> std::ops::Range<u64> {
 
 #[test]
 fn each_fault_is_told_apart() {
-    let (program, save) = saved_inn();
+    let (program, save) = saved_tavern();
     let refusal = |bytes: &[u8]| load(&program, bytes).unwrap_err();
     let with = |at: usize, byte: u8| [&save[..at], &[byte], &save[at + 1..]].concat();
     for length in [1, 7, 8, 15, HEAD_BYTES, save.len() - 1] {
@@ -67,7 +67,7 @@ fn each_fault_is_told_apart() {
 
 #[test]
 fn a_forged_save_is_refused_or_plays() {
-    let (program, save) = saved_inn();
+    let (program, save) = saved_tavern();
     let loaded = seeds(400).filter_map(|seed| load(&program, &forged(&save, HEAD_BYTES, seed)).ok());
     let played = loaded.map(|mut story| play(&mut story, 12)).count() as u64;
     assert!((seeds(400).end / 4..seeds(400).end).contains(&played), "{played} played");
@@ -76,7 +76,7 @@ fn a_forged_save_is_refused_or_plays() {
 #[test]
 fn a_forged_program_is_refused_or_plays() {
     // Without Em, most of the bytes are code that runs.
-    let script = INN.replace("use em", "").replace(" is Emotional", "").replace("importance: 6, ", "");
+    let script = TAVERN.replace("use em", "").replace(" is Emotional", "").replace("importance: 6, ", "");
     let script = script.replace("feel(fear, 8, toward: Bell)", "").replace("fear()", "0");
     let bytes = Program::compile(&script).unwrap().to_bytes();
     let loaded =
