@@ -5,14 +5,18 @@
 use hap_lang::{Compiler, NoHost, Options, Progress, Story};
 use std::sync::LazyLock;
 
-const STORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/office/main.hap");
+const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples");
+const LINES: usize = 4;
 
-static AT_FIRST_PROMPT: LazyLock<Story> = LazyLock::new(|| {
-    let program = Compiler::new().compile_file(STORY).expect("the example compiles").program;
-    let mut story = Story::new(&program, Options::new(), &mut NoHost);
-    play_to_prompt(&mut story);
+static AT_FIRST_PROMPT: LazyLock<[Story; 5]> =
+    LazyLock::new(|| ["office", "robbery", "playground", "fastfood", "lyotard"].map(start));
+
+fn start(example: &str) -> Story {
+    let compiled = Compiler::new().compile_file(format!("{EXAMPLES}/{example}/main.hap"));
+    let mut story = Story::new(&compiled.expect("the example compiles").program, Options::new(), &mut NoHost);
+    assert!(play_to_prompt(&mut story), "{example} never asks");
     story
-});
+}
 
 /// False if the story ends first.
 fn play_to_prompt(story: &mut Story) -> bool {
@@ -26,8 +30,8 @@ fn play_to_prompt(story: &mut Story) -> bool {
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let mut story = AT_FIRST_PROMPT.clone();
-    for line in text.lines().take(4) {
+    let mut story = AT_FIRST_PROMPT[text.len() % AT_FIRST_PROMPT.len()].clone();
+    for line in text.lines().take(LINES) {
         story.answer(line, &mut NoHost).expect("the story is asking");
         if !play_to_prompt(&mut story) {
             return;

@@ -7,6 +7,6 @@ use hap_lang::{NoHost, Program, Story};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(program) = Program::from_bytes(&resealed(bytes)) {
-        play(Story::new(&program, options().trace(true).survive_errors(true), &mut NoHost));
+        play(Story::new(&program, options(), &mut NoHost));
     }
 });

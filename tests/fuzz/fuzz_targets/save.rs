@@ -2,15 +2,13 @@
 
 #![no_main]
 
-use hap_fuzz::{inn, options, play, resealed};
-use hap_lang::{NoHost, Program, Story};
+use hap_fuzz::{load_and_play, resealed, saved_programs};
+use hap_lang::Program;
 use std::sync::LazyLock;
 
-static PROGRAM: LazyLock<Program> = LazyLock::new(inn);
+static PROGRAMS: LazyLock<[Program; 3]> = LazyLock::new(saved_programs);
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let options = options().trace(true).survive_errors(true);
-    if let Ok((story, _)) = Story::load(&PROGRAM, &resealed(bytes), options, &mut NoHost) {
-        play(story);
-    }
+    let save = resealed(bytes);
+    PROGRAMS.iter().for_each(|program| load_and_play(program, &save));
 });

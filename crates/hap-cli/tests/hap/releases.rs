@@ -47,7 +47,11 @@ fn what_each_release_wrote_still_plays() {
         let start = kept.run(&kept.script, &["--seed", "1"], &kept.before).exits(0);
 
         let compiled = kept.run(&kept.program, &["--seed", "1"], &commands);
-        same("the compiled program's story", &(whole.out.clone() + &whole.err), &(compiled.out + &compiled.err))?;
+        same(
+            "the compiled program's story",
+            &(whole.out.clone() + &whole.err),
+            &(compiled.out + &compiled.err),
+        )?;
         for story in [&kept.script, &kept.program] {
             let rest = kept.run(story, &["--load", &kept.save], &kept.after);
             same(&format!("the load's report in {story}"), &whole.err, &rest.err)?;
@@ -60,7 +64,8 @@ fn what_each_release_wrote_still_plays() {
 #[test]
 #[ignore = "it rewrites this release's fixtures, and is run only just before the release"]
 fn write_this_release() {
-    let folder = concat!("tests/releases/", env!("CARGO_PKG_VERSION_MAJOR"), ".", env!("CARGO_PKG_VERSION_MINOR"));
+    let folder =
+        concat!("tests/releases/", env!("CARGO_PKG_VERSION_MAJOR"), ".", env!("CARGO_PKG_VERSION_MINOR"));
     check_each(&[folder], "haptest", |path, test| {
         let kept = Kept::new(path, test);
         hap(&kept.folder, &["build", &kept.script], "").exits(0);
