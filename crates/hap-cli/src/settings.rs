@@ -43,10 +43,8 @@ pub enum Mode {
     Traced,
     Explained,
     EvaluateEverything,
-    /// As a compiled program, and through a save at its first pauses and a sample of the rest.
+    /// As a compiled program, and through a save at every tick, prompt and pause.
     Saved,
-    /// Through a save at every pause.
-    AlwaysSaved,
 }
 
 impl SourceSettings {

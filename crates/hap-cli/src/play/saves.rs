@@ -15,10 +15,6 @@ use std::path::PathBuf;
 /// How many lines can be taken back.
 const UNDO_DEPTH: usize = 100;
 
-/// In the mode `saved`, the story goes through a save at each of its first pauses, and then at a sample.
-const FIRST_PAUSES: u64 = 24;
-const SAMPLE_PERIOD: u64 = 23;
-
 pub struct Saves {
     settings: Settings,
     /// Where `save` writes. Without one, as in a story test, the save is kept in `slot`.
@@ -27,13 +23,12 @@ pub struct Saves {
     /// The story as it was before each of the last lines, the latest last.
     earlier: VecDeque<Story>,
     watcher: Option<Watcher>,
-    pauses: u64,
 }
 
 impl Saves {
     pub fn new(settings: &Settings) -> Self {
         let settings = settings.clone();
-        Self { settings, file: None, slot: None, earlier: VecDeque::new(), watcher: None, pauses: 0 }
+        Self { settings, file: None, slot: None, earlier: VecDeque::new(), watcher: None }
     }
 }
 
@@ -62,10 +57,8 @@ impl Session<'_> {
 
     /// Called between any two calls of `tick`.
     pub(super) fn pause(&mut self) -> Outcome {
-        let Saves { settings, pauses, .. } = &mut self.saves;
-        *pauses += 1;
-        let is_sampled = *pauses <= FIRST_PAUSES || *pauses % SAMPLE_PERIOD == 0;
-        if settings.mode.contains(&Mode::AlwaysSaved) || settings.mode.contains(&Mode::Saved) && is_sampled {
+        // A save keeps the message of an error that ended the story, but not its place.
+        if self.saves.settings.mode.contains(&Mode::Saved) && !self.story.is_over() {
             self.show_records()?;
             let changes = self.story.reload(&self.story.program().clone(), &mut NoHost).map_err(refusal)?;
             if let Some(change) = changes.first() {

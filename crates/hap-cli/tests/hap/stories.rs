@@ -17,7 +17,11 @@ fn every_story_test_passes() {
 
 #[test]
 fn every_story_test_passes_in_every_mode() {
-    MODES.iter().for_each(|mode| story_tests_pass(&["--mode", mode]));
+    std::thread::scope(|scope| {
+        for mode in MODES {
+            scope.spawn(move || story_tests_pass(&["--mode", mode]));
+        }
+    });
 }
 
 /// Each script in `tests/traces` has its `--trace` beside it, as an insta snapshot.

@@ -56,11 +56,16 @@ pub fn story(seed: u64) -> String {
     text
 }
 
-/// The story with some of its steps removed or repeated. Those that bind a name are left alone.
+/// The story with some of its root goals and demons removed, and some of its steps removed, repeated or made another
+/// act. Steps that bind a name are left alone.
 pub fn edited(story: &str, rng: &mut Rng) -> String {
     let is_plain =
         |step: &str| !step.contains(['{', '}', '\n']) && !step.contains("let ") && !step.contains("for ");
-    let steps = story[PROLOGUE.len()..].split_inclusive("; ");
+    let is_root = |line: &str| line.starts_with("  goal ") || line.starts_with("  demon ");
+    let lines = story[PROLOGUE.len()..].split_inclusive('\n');
+    let kept: String = lines.filter(|line| !is_root(line) || rng.u32(..8) > 0).collect();
+    let kept = kept.replace(["speak(", "walk(", "dance("][rng.usize(..3)], "walk(");
+    let steps = kept.split_inclusive("; ");
     let steps = steps.map(|step| step.repeat(if is_plain(step) { rng.usize(..3) } else { 1 }));
     PROLOGUE.to_owned() + &steps.collect::<String>()
 }

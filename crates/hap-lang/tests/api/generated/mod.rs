@@ -138,5 +138,5 @@ fn a_save_loads_into_a_script_that_has_lost_or_repeated_lines() {
         }
         (0..6).for_each(|_| _ = story.tick(&mut NoHost));
     }
-    assert!(changes >= seeds().count() / 8, "the edits changed only {changes} things");
+    assert!(changes >= seeds().count() / 4, "the edits changed only {changes} things");
 }
