@@ -28,7 +28,9 @@ mod walk;
 
 pub use diagnostic::{Diagnostic, Label, Limit, Severity};
 pub use index::{Index, Reference, Symbol, SymbolId, SymbolKind};
+pub use lower::core_annotations;
 pub use options::{Loader, Options};
+pub use sources::beside;
 
 use compiler::Compiler;
 use hap_ir::{FileId, Program, SourceFile, Table};

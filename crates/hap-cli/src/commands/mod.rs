@@ -6,6 +6,7 @@ mod completions;
 mod doc;
 mod explore;
 mod fmt;
+mod lsp;
 mod new;
 mod run;
 mod test;
@@ -33,6 +34,8 @@ pub enum Command {
     Fmt(fmt::Fmt),
     /// Print the reference of a library or a script, from its doc comments
     Doc(doc::Doc),
+    /// Serve an editor, over standard input and output
+    Lsp(lsp::Lsp),
     /// Print a script that completes hap's commands in a shell
     Completions(completions::Completions),
 }
@@ -49,6 +52,7 @@ impl Command {
             Self::New(command) => command.run(),
             Self::Fmt(command) => command.run(),
             Self::Doc(command) => command.run(),
+            Self::Lsp(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }

@@ -3,6 +3,7 @@
 //! With `HAP_ONLY=TEXT` set, the tests that go through files take only those whose paths hold that text.
 
 mod cases;
+mod editor;
 mod errors;
 mod explore;
 mod formats;

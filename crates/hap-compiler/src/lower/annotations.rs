@@ -38,6 +38,11 @@ const HOMES: &[(&[&str], &str)] = &[
     (OF_GROUPS, "a `parallel` or `collection` block or production"),
 ];
 
+/// Each of the language's annotations, and where it belongs.
+pub fn core_annotations() -> impl Iterator<Item = (&'static str, &'static str)> {
+    HOMES.iter().flat_map(|(names, home)| names.iter().map(|name| (*name, *home)))
+}
+
 pub fn is_core_annotation(name: &str) -> bool {
     HOMES.iter().any(|(names, _)| names.contains(&name))
 }

@@ -16,7 +16,7 @@ mod resolve;
 mod step;
 mod trigger;
 
-pub use annotations::is_core_annotation;
+pub use annotations::{core_annotations, is_core_annotation};
 
 use hap_ir::{NameId, Span};
 use hap_syntax::ast;

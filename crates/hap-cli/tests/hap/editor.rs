@@ -1,0 +1,149 @@
+//! `hap lsp`, over its pipes. `.ci/editors` tries each feature further, through Neovim.
+
+use crate::support::{Folder, command, root};
+use ls_types::Uri;
+use lsp_server::{Message, Notification, Request};
+use serde_json::{Value, json};
+use std::io::BufReader;
+use std::process::{Child, ChildStdout};
+
+const STORY: &str = r#"use em
+/// Says hello.
+production greet() { print("hello") }
+agent Zoë is Emotional { goal do { print("😀"); greet(); feel(joy, 1) } }
+"#;
+
+/// An editor with one file open.
+struct Editor {
+    server: Child,
+    output: BufReader<ChildStdout>,
+    uri: Uri,
+    _folder: Folder,
+}
+
+impl Editor {
+    fn open(text: &str) -> Self {
+        let folder = Folder::with_story("");
+        let mut server = command(folder.path(), &["lsp"]).spawn().unwrap();
+        let output = BufReader::new(server.stdout.take().unwrap());
+        let uri = Uri::from_file_path(folder.path().join("main.hap")).unwrap();
+        let document = json!({ "uri": uri, "languageId": "hap", "version": 1, "text": text });
+        let mut editor = Self { server, output, uri, _folder: folder };
+        editor.ask("initialize", json!({ "capabilities": {} })).unwrap();
+        editor.tell("initialized", json!({}));
+        editor.tell("textDocument/didOpen", json!({ "textDocument": document }));
+        editor
+    }
+
+    fn send(&mut self, message: impl Into<Message>) {
+        message.into().write(self.server.stdin.as_mut().unwrap()).unwrap();
+    }
+
+    fn receive(&mut self) -> Message {
+        Message::read(&mut self.output).unwrap().expect("the server has stopped")
+    }
+
+    fn tell(&mut self, method: &str, parameters: Value) {
+        self.send(Notification::new(method.to_owned(), parameters));
+    }
+
+    fn ask(&mut self, method: &str, parameters: Value) -> Result<Value, String> {
+        self.send(Request::new(1.into(), method.to_owned(), parameters));
+        loop {
+            if let Message::Response(response) = self.receive() {
+                return response.response_result.map_err(|error| error.message);
+            }
+        }
+    }
+
+    /// With the parameters of every feature, of which each takes its own.
+    fn ask_at(&mut self, feature: &str, line: usize, character: usize) -> Result<Value, String> {
+        let parameters = json!({
+            "textDocument": { "uri": self.uri },
+            "position": { "line": line, "character": character },
+            "context": { "includeDeclaration": true, "triggerKind": 1 },
+            "options": { "tabSize": 2, "insertSpaces": true },
+            "newName": "wave",
+        });
+        self.ask(&format!("textDocument/{feature}"), parameters)
+    }
+
+    fn change(&mut self, text: &str) {
+        let document = json!({ "uri": self.uri, "version": 2 });
+        self.tell(
+            "textDocument/didChange",
+            json!({ "textDocument": document, "contentChanges": [{ "text": text }] }),
+        );
+    }
+
+    fn diagnostics(&mut self) -> Value {
+        let Message::Notification(mut note) = self.receive() else { panic!("nothing was asked") };
+        note.params["diagnostics"].take()
+    }
+
+    fn close(mut self) {
+        self.ask("shutdown", Value::Null).unwrap();
+        self.tell("exit", Value::Null);
+        assert!(self.server.wait().unwrap().success());
+    }
+}
+
+fn range(line: u32, start: u32, end: u32) -> Value {
+    json!({ "start": { "line": line, "character": start }, "end": { "line": line, "character": end } })
+}
+
+#[test]
+fn every_feature_answers_alike_whatever_ends_the_lines() {
+    for line_end in ["\n", "\r\n", "\r"] {
+        let story = STORY.replace('\n', line_end);
+        let mut editor = Editor::open(&story.replace("; greet", "; great"));
+        assert_eq!(editor.diagnostics()[0]["range"], range(3, 48, 53));
+        editor.change(&story);
+        assert_eq!(editor.diagnostics(), json!([]));
+
+        let mut at_greet = |feature| editor.ask_at(feature, 3, 48).unwrap();
+        assert!(at_greet("hover")["contents"]["value"].as_str().unwrap().contains("Says hello."));
+        assert_eq!(at_greet("definition")[0]["range"], range(2, 11, 16));
+        assert_eq!(at_greet("references")[1]["range"], range(3, 48, 53));
+        assert!(at_greet("completion").as_array().unwrap().iter().any(|item| item["label"] == "greet"));
+        assert_eq!(at_greet("documentSymbol")[1]["selectionRange"], range(3, 6, 9));
+        assert_eq!(at_greet("formatting"), json!([]));
+        let edits = at_greet("rename")["changes"][editor.uri.as_str()].take();
+        assert_eq!([&edits[0]["range"], &edits[1]["range"]], [&range(3, 48, 53), &range(2, 11, 16)]);
+
+        editor.change(&story.replace("greet() {", "greet( ){"));
+        assert_eq!(editor.ask_at("formatting", 0, 0).unwrap()[0]["newText"], STORY);
+        editor.close();
+    }
+}
+
+#[test]
+fn a_library_opens_as_a_copy_that_goes_with_the_server() {
+    let mut editor = Editor::open(STORY);
+    let found = editor.ask_at("definition", 3, 62).unwrap()[0].take();
+    let uri: Uri = found["uri"].as_str().unwrap().parse().unwrap();
+    let path = uri.to_file_path().unwrap();
+    let line = found["range"]["start"]["line"].as_u64().unwrap() as usize;
+    assert!(std::fs::read_to_string(&path).unwrap().lines().nth(line).unwrap().starts_with("emotion joy"));
+    assert_eq!(editor.ask_at("rename", 3, 62).unwrap_err(), "`joy` is declared in a built-in library");
+    editor.close();
+    assert!(!path.exists());
+}
+
+#[test]
+fn a_half_typed_script_never_stops_the_server() {
+    let story = std::fs::read_to_string(root().join("examples/demons.hap")).unwrap();
+    let mut editor = Editor::open("");
+    for (end, _) in story.char_indices().step_by(7) {
+        editor.change(&story[..end]);
+        let line = story[..end].matches('\n').count();
+        for feature in
+            ["completion", "hover", "references", "documentSymbol", "semanticTokens/full", "formatting"]
+        {
+            editor.ask_at(feature, line, end).unwrap();
+        }
+    }
+    assert!(editor.ask_at("moniker", 0, 0).is_err());
+    assert!(editor.ask("textDocument/hover", json!(3)).is_err());
+    editor.close();
+}

@@ -1,0 +1,103 @@
+//! What may be written at a cursor, judged from the lexemes before it, since the tree is seldom whole there.
+
+use hap_syntax::{DEFAULT_MAX_NESTING, Lexeme, Token};
+
+#[derive(Debug, PartialEq)]
+pub enum Context {
+    /// In a comment or a text.
+    Prose,
+    Library,
+    /// After a dot, and the word that stands before it, if any.
+    Member(Option<Lexeme>),
+    Annotation,
+    Event,
+    /// After `is`.
+    Type,
+    Anything,
+}
+
+/// The context of a word that starts at `start`.
+pub fn at(text: &str, start: usize) -> Context {
+    let start = start as u32;
+    let comments = hap_syntax::parse(text, DEFAULT_MAX_NESTING).comments;
+    let in_comment = |comment: &hap_syntax::Comment| {
+        comment.span.start < start
+            && !text.get(comment.span.end as usize..start as usize).is_some_and(|gap| gap.contains('\n'))
+    };
+    let mut before = hap_syntax::lexemes(text, DEFAULT_MAX_NESTING);
+    before.retain(|lexeme| {
+        lexeme.span.start < start && (lexeme.span.start < lexeme.span.end || lexeme.token == Token::End)
+    });
+    let in_text = before.last().is_some_and(|last| start < last.span.end);
+    if in_text || comments.iter().any(in_comment) {
+        return Context::Prose;
+    }
+    // The end of the file or of an unfinished line ends a statement, but the author is still writing it.
+    while before.last().is_some_and(|last| last.span.start == last.span.end) {
+        let rest = text.get(before[before.len() - 1].span.start as usize..start as usize).unwrap_or_default();
+        if rest.contains('\n') {
+            return Context::Anything;
+        }
+        before.pop();
+    }
+
+    let word = |back: usize| before.iter().rev().nth(back).map_or("", |lexeme| lexeme.text(text));
+    match word(0) {
+        "use" => Context::Library,
+        "." => Context::Member(before.iter().rev().nth(1).copied()),
+        "on" | "emit" => Context::Event,
+        "for" if word(1) == "wait" => Context::Event,
+        "is" => Context::Type,
+        "with" => Context::Annotation,
+        "," => match list_opener(&before) {
+            Some(Token::With) => Context::Annotation,
+            Some(Token::Agent | Token::Thing | Token::Trait) => Context::Type,
+            _ => Context::Anything,
+        },
+        _ => Context::Anything,
+    }
+}
+
+/// The keyword that began the list which these lexemes end in, unless a bracket did.
+fn list_opener(before: &[Lexeme]) -> Option<Token> {
+    let mut depth = 0;
+    for lexeme in before.iter().rev() {
+        match lexeme.token {
+            Token::CloseParen | Token::CloseSquare => depth += 1,
+            Token::OpenParen | Token::OpenSquare if depth > 0 => depth -= 1,
+            Token::With | Token::Agent | Token::Thing | Token::Trait if depth == 0 => {
+                return Some(lexeme.token);
+            }
+            Token::OpenParen | Token::OpenSquare | Token::OpenBrace | Token::CloseBrace | Token::End => {
+                return None;
+            }
+            _ => {}
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_context_is_told_from_unfinished_text() {
+        let cases = [
+            ("use $", Context::Library),
+            ("use em\n$", Context::Anything),
+            ("// with $", Context::Prose),
+            ("// with\n$", Context::Anything),
+            ("const A = \"with $ x\"", Context::Prose),
+            ("const A = \"a {$} b\"", Context::Anything),
+            ("agent A is B, $ { }", Context::Type),
+            ("agent A { goal g() with $", Context::Annotation),
+            ("agent A { goal g() with priority: f(1, 2), $ }", Context::Annotation),
+            ("agent A { goal g() with priority: f(1, $) }", Context::Anything),
+            ("agent A { goal wait for $\n}", Context::Event),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(at(&text.replace('$', ""), text.find('$').unwrap()), expected, "{text}");
+        }
+    }
+}
