@@ -1,6 +1,6 @@
 //! Makes up the player's commands.
 
-use super::steering::weighted;
+use super::steering::{Map, weighted};
 use crate::failure::{Failure, Outcome};
 use crate::play::{is_for_hap, tidy};
 use fastrand::Rng;
@@ -15,6 +15,8 @@ const INSISTENCE: f64 = 0.1;
 /// A run's liking for a verb is one of these. One that does a few things often gets further than one that does
 /// everything a little.
 const LIKINGS: [f64; 6] = [0.02, 0.02, 0.3, 1.0, 1.0, 5.0];
+/// What a command gains on its verb's liking by never having been given.
+const CURIOSITY: f64 = 3.0;
 const WORDS_REMEMBERED: usize = 200;
 const ODD_WORDS: &[&str] = &[
     "all", "it", "them", "me", "and", "then", "again", "except", "yes", "no", "0", "2", "?", ".", ",", ":",
@@ -22,7 +24,8 @@ const ODD_WORDS: &[&str] = &[
 ];
 
 /// The player of one run.
-pub struct Improviser {
+pub struct Improviser<'m> {
+    map: &'m Map,
     random: Rng,
     odd_percent: u8,
     likings: HashMap<String, f64>,
@@ -30,9 +33,9 @@ pub struct Improviser {
     words: VecDeque<String>,
 }
 
-impl Improviser {
-    pub fn new(random: Rng, odd_percent: u8) -> Self {
-        Self { random, odd_percent, likings: HashMap::new(), words: VecDeque::new() }
+impl<'m> Improviser<'m> {
+    pub fn new(map: &'m Map, random: Rng, odd_percent: u8) -> Self {
+        Self { map, random, odd_percent, likings: HashMap::new(), words: VecDeque::new() }
     }
 
     pub fn read(&mut self, line: &str) {
@@ -42,20 +45,19 @@ impl Improviser {
     }
 
     /// A line that `hap run` would hand to the story just as it is.
-    pub fn next(&mut self, story: &mut Story, last: Option<&String>) -> Outcome<String> {
-        let sensible = sensible_commands(story)?;
+    pub fn next(&mut self, sensible: &[String], prompt: &str, last: Option<&String>) -> String {
         if sensible.is_empty() || self.random.u8(..100) < self.odd_percent {
-            self.read(story.asking().unwrap_or_default());
+            self.read(prompt);
             loop {
-                let line = tidy(&self.odd(&sensible));
+                let line = tidy(&self.odd(sensible));
                 if reaches_story(&line) {
-                    return Ok(line);
+                    return line;
                 }
             }
         }
         match last.filter(|last| self.random.f64() < INSISTENCE && sensible.contains(last)) {
-            Some(last) => Ok(last.clone()),
-            None => Ok(self.choose(&sensible).clone()),
+            Some(last) => last.clone(),
+            None => self.choose(sensible).clone(),
         }
     }
 
@@ -64,10 +66,11 @@ impl Improviser {
         let verb = |command: &'a String| command.split(' ').next().unwrap_or_default();
         let mut uses = HashMap::<_, f64>::new();
         commands.iter().for_each(|command| *uses.entry(verb(command)).or_default() += 1.0);
-        let mut weight = |command| {
+        let mut weight = |command: &'a String| {
             let liking = self.likings.entry(verb(command).to_owned());
             *liking.or_insert_with(|| LIKINGS[below(&mut self.random, LIKINGS.len())])
                 / uses[verb(command)].sqrt()
+                + CURIOSITY / (1.0 + self.map.times_given(command)).sqrt()
         };
         let weights: Vec<_> = commands.iter().map(|command| (command, weight(command))).collect();
         weighted(weights.into_iter(), &mut self.random).unwrap_or(&commands[0])
@@ -101,7 +104,7 @@ fn reaches_story(line: &str) -> bool {
     !line.is_empty() && !is_for_hap(line)
 }
 
-fn sensible_commands(story: &mut Story) -> Outcome<Vec<String>> {
+pub fn sensible_commands(story: &mut Story) -> Outcome<Vec<String>> {
     if !story.program().has_function(SENSIBLE_COMMANDS) {
         return Ok(Vec::new());
     }

@@ -17,6 +17,7 @@ pub use report::Report;
 
 use crate::failure::Outcome;
 use crate::settings::{SourceSettings, whole_number};
+use commands::Improviser;
 use hap_lang::Program;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
@@ -76,7 +77,7 @@ impl Explorer {
                 let mut random = fastrand::Rng::with_seed(seed);
                 let start =
                     map.choose_start(&mut random).unwrap_or(Playthrough { seed, commands: Vec::new() });
-                let run = self.play(start, Some(random));
+                let run = self.play(start, Some(Improviser::new(&map, random, self.rules.odd)));
                 bar.inc(1);
                 run
             };

@@ -1,9 +1,9 @@
 //! One run, played as `hap run` would play it, but watched and not shown.
 
-use super::commands::Improviser;
+use super::commands::{Improviser, sensible_commands};
 use super::finding::{Finding, Spot};
 use super::stalls::Stalls;
-use super::steering::{Landmark, word_slot};
+use super::steering::{Landmark, slot};
 use super::{Explorer, Playthrough};
 use crate::failure::Outcome;
 use hap_lang::{Error, NoHost, Options, Progress, Story};
@@ -34,16 +34,16 @@ struct Playing<'a> {
     run: Run,
     commands_given: usize,
     /// Goes on when the commands that were laid down run out.
-    improviser: Option<Improviser>,
+    improviser: Option<Improviser<'a>>,
     stalls: Stalls,
-    words_seen: HashSet<u16>,
+    landmarks_seen: HashSet<Landmark>,
     /// The next line answers a command that was given before, so its repeating is the player's doing.
     is_echo: bool,
 }
 
 impl Explorer {
-    /// Plays these commands and then, given random numbers, more. It fails only if `sensible_commands()` does.
-    pub(super) fn play(&self, playthrough: Playthrough, random: Option<fastrand::Rng>) -> Outcome<Run> {
+    /// Plays these commands and then, given an improviser, more. It fails only if `sensible_commands()` does.
+    pub(super) fn play(&self, playthrough: Playthrough, improviser: Option<Improviser>) -> Outcome<Run> {
         let options = Options::new().seed(playthrough.seed).limits(self.source.limits());
         let mut story = Story::new(&self.program, options, &mut NoHost);
         story.begin_survey();
@@ -52,9 +52,9 @@ impl Explorer {
             story,
             run: Run { playthrough, ..Run::default() },
             commands_given: 0,
-            improviser: random.map(|random| Improviser::new(random, self.rules.odd)),
+            improviser,
             stalls: Stalls::default(),
-            words_seen: HashSet::new(),
+            landmarks_seen: HashSet::new(),
             is_echo: false,
         };
         let outcome = playing.play()?;
@@ -127,7 +127,12 @@ impl Playing<'_> {
         if self.commands_given == commands.len() {
             let may_go_on = commands.len() < self.explorer.rules.commands;
             let Some(improviser) = self.improviser.as_mut().filter(|_| may_go_on) else { return Ok(false) };
-            let command = improviser.next(&mut self.story, commands.last())?;
+            let sensible = sensible_commands(&mut self.story)?;
+            let openings = sensible.iter().map(|command| Landmark::Opening(slot(command)));
+            let openings = openings.filter(|opening| self.landmarks_seen.insert(*opening));
+            self.run.landmarks.extend(openings.map(|opening| (opening, self.commands_given)));
+            let command =
+                improviser.next(&sensible, self.story.asking().unwrap_or_default(), commands.last());
             commands.push(command);
         }
         let command = &commands[self.commands_given];
@@ -146,8 +151,9 @@ impl Playing<'_> {
         {
             if self.explorer.program.has_player() {
                 improviser.read(line);
-                let new_words = line.split(' ').map(word_slot).filter(|slot| self.words_seen.insert(*slot));
-                run.landmarks.extend(new_words.map(|slot| (Landmark::Word(slot), given)));
+                let words = line.split(' ').map(|word| Landmark::Word(slot(word)));
+                run.landmarks
+                    .extend(words.filter(|word| self.landmarks_seen.insert(*word)).map(|word| (word, given)));
             }
             if std::mem::take(&mut self.is_echo) {
                 continue;

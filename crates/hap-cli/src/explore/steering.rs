@@ -12,21 +12,25 @@ use std::sync::Arc;
 
 /// The share of runs that start from their own seed, with no commands laid down.
 const FRESH_SHARE: f64 = 0.2;
-/// How much more the story's own behaviours draw than a library's, or than a word.
+/// How much more the story's own behaviours draw than a library's, or than any other landmark.
 const OWN_APPEAL: f64 = 8.0;
 
 /// Something that a run can reach. There is a fixed number of them, so the map stops growing.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Landmark {
     /// A production or a demon, of the story or of a library.
     Behaviour(usize),
     /// A word in the story's prose, by its hash. It shows the progress that functions make.
     Word(u16),
+    /// A command that has come to make sense, by its hash. It shows who has what, and where.
+    Opening(u16),
 }
 
 pub struct Map {
     ways: BTreeMap<Landmark, Way>,
     own: HashSet<usize>,
+    /// How often each command has been given, by its hash.
+    given: Vec<u32>,
 }
 
 struct Way {
@@ -39,11 +43,16 @@ struct Way {
 
 impl Map {
     pub fn new(own: &[Behaviour]) -> Self {
-        Self { ways: BTreeMap::new(), own: own.iter().map(|behaviour| behaviour.number).collect() }
+        let own = own.iter().map(|behaviour| behaviour.number).collect();
+        Self { ways: BTreeMap::new(), own, given: vec![0; 1 << u16::BITS] }
     }
 
     pub fn add(&mut self, run: &Run, most_commands: usize) {
         let playthrough = Arc::new(run.playthrough.clone());
+        for command in &playthrough.commands {
+            let times = &mut self.given[usize::from(slot(command))];
+            *times = times.saturating_add(1);
+        }
         // What comes with the last command leads nowhere.
         let leads_on = |length: usize| length < playthrough.commands.len().min(most_commands);
         for &(landmark, length) in run.landmarks.iter().filter(|(_, length)| leads_on(*length)) {
@@ -54,6 +63,10 @@ impl Map {
             }
             known.visits += 1.0;
         }
+    }
+
+    pub fn times_given(&self, command: &str) -> f64 {
+        self.given[usize::from(slot(command))].into()
     }
 
     /// The seed and the first commands of a run, unless it is to be a fresh one.
@@ -83,8 +96,8 @@ pub fn weighted<T>(mut choices: impl Iterator<Item = (T, f64)> + Clone, random: 
     })
 }
 
-/// Figures are left out, or a clock would make every tick look new.
-pub fn word_slot(word: &str) -> u16 {
-    let letters = word.chars().filter(|c| c.is_alphabetic()).map(|c| c.to_ascii_lowercase());
+/// A text's hash. Figures are left out, or a clock would make every tick look new.
+pub fn slot(text: &str) -> u16 {
+    let letters = text.chars().filter(|c| c.is_alphabetic()).map(|c| c.to_ascii_lowercase());
     letters.fold(0, |hash: u16, letter| hash.wrapping_mul(251).wrapping_add(letter as u16))
 }

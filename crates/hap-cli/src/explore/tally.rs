@@ -41,7 +41,7 @@ impl Tally {
         }
         self.reached.extend(run.landmarks.iter().filter_map(|(landmark, _)| match landmark {
             Landmark::Behaviour(number) => Some(number),
-            Landmark::Word(_) => None,
+            Landmark::Word(_) | Landmark::Opening(_) => None,
         }));
         self.waits_ended.extend(run.waits_ended);
         for (line, times) in run.lines.into_iter().filter(|(_, times)| *times > 1) {
