@@ -43,6 +43,7 @@
 
 #[cfg(feature = "compiler")]
 mod compile;
+mod directory;
 mod error;
 mod host;
 mod limits;
@@ -62,6 +63,8 @@ mod value;
 pub use compile::{
     CompileError, Compiled, Compiler, Diagnostic, Label, Loader, Severity, Style, libraries, library_source,
 };
+#[doc(hidden)]
+pub use directory::Directory;
 pub use error::{Error, PursuedGoal};
 pub use host::{ActTicket, Host, NoHost, Request};
 pub use limits::{Limit, Limits};

@@ -101,7 +101,7 @@ impl Linked {
         &self.program
     }
 
-    pub(crate) fn entity_name(&self, entity: Entity) -> String {
+    pub fn entity_name(&self, entity: Entity) -> String {
         let Some(class) = self.program.classes.get(entity.class) else { return "nobody".into() };
         let name = self.program.name(class.name);
         if entity.number == 0 { name.into() } else { format!("{name}#{}", entity.number) }

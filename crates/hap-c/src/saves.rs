@@ -1,0 +1,119 @@
+//! Saves and compiled programs, as bytes.
+
+use crate::boundary::{Failure, array, attempt, borrow, free, give, guard};
+use crate::host::CHost;
+use crate::options::HapOptions;
+use crate::program::HapProgram;
+use crate::story::{HapStory, Running, with};
+use crate::value::{HapValue, give_data, give_value};
+use hap_lang::{ActTicket, LoadError, Program, Request, Story, Value};
+use serde_json::json;
+use std::ptr::{null_mut, slice_from_raw_parts_mut};
+
+/// Bytes that the library has made.
+#[repr(C)]
+pub struct HapBytes {
+    pub data: *const u8,
+    pub size: usize,
+}
+
+impl From<Vec<u8>> for HapBytes {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { size: bytes.len(), data: Box::into_raw(bytes.into_boxed_slice()).cast() }
+    }
+}
+
+impl Drop for HapBytes {
+    fn drop(&mut self) {
+        drop(unsafe { Box::from_raw(slice_from_raw_parts_mut(self.data.cast_mut(), self.size)) });
+    }
+}
+
+impl From<LoadError> for Failure {
+    fn from(error: LoadError) -> Self {
+        error.to_string().into()
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hap_bytes_free(bytes: *mut HapBytes) {
+    free(bytes);
+}
+
+/// The compiled program, as `hap build` writes it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hap_program_to_bytes(program: *const HapProgram) -> *mut HapBytes {
+    give(|| Ok(borrow(program, "program")?.program.to_bytes().into()))
+}
+
+/// Loads a compiled program. Every part is checked, so the bytes need not be trusted.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hap_program_from_bytes(data: *const u8, size: usize) -> *mut HapProgram {
+    give(|| Ok(HapProgram { program: Program::from_bytes(array(data, size, "data")?)?, warnings: json!([]) }))
+}
+
+/// The whole state of the story, but for the lines, records and errors that have not been taken.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hap_story_save(story: *const HapStory) -> *mut HapBytes {
+    give(|| with(story, |running| Ok(running.story.save().into())))
+}
+
+/// Goes on from a save, in the same script or an edited one. The seed is the save's. The host is told to abort
+/// any `extern act` that is dropped.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hap_story_load(
+    program: *const HapProgram,
+    data: *const u8,
+    size: usize,
+    options: *const HapOptions,
+) -> *mut HapStory {
+    give(|| {
+        let (program, options) =
+            (borrow(program, "program")?.program.clone(), HapOptions::or_default(options));
+        let mut host = CHost::new(&program, options.callbacks);
+        let (story, changes) =
+            Story::load(&program, array(data, size, "data")?, options.playing(), &mut host)?;
+        Ok(HapStory::new(story, host, changes))
+    })
+}
+
+/// Goes on in an edited script, as if by saving and loading, so take the story's lines first. If this fails, the
+/// story is as it was.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hap_story_reload(story: *mut HapStory, program: *const HapProgram) -> bool {
+    let reload = |running: &mut Running| {
+        let program = &borrow(program, "program")?.program;
+        let mut host = CHost::new(program, running.host.callbacks);
+        running.changes = running.story.reload(program, &mut host)?;
+        host.directory.refresh(&running.story);
+        running.host = host;
+        Ok(())
+    };
+    attempt(|| with(story, reload))
+}
+
+/// What was dropped or restarted when the story was last loaded or reloaded, as a list of maps with a `kind`, a
+/// `message`, an `entity`, a `count` and a `place`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hap_story_changes(story: *const HapStory) -> *mut HapValue {
+    guard(null_mut(), || with(story, |running| give_data(&running.changes)))
+}
+
+/// The `extern act`s that the host has begun and not finished, for it to take up again after a load. It is a
+/// list of maps with a `ticket`, a `name`, a `caller` and a list of `arguments`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hap_story_hosted_acts(story: *const HapStory) -> *mut HapValue {
+    let describe = |(ticket, request): (ActTicket, Request)| {
+        Value::Map(vec![
+            ("ticket".into(), (ticket.0 as f64).into()),
+            ("name".into(), request.name.into()),
+            ("caller".into(), request.caller.into()),
+            ("arguments".into(), request.arguments.into()),
+        ])
+    };
+    let acts = |Running { story, host, .. }: &mut Running| {
+        let acts = story.hosted_acts().into_iter().map(describe).collect();
+        Ok(give_value(&Value::List(acts), &mut host.directory))
+    };
+    guard(null_mut(), || with(story, acts))
+}

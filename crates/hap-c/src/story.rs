@@ -1,0 +1,189 @@
+//! A running story: its ticks, its prompt and what it tells.
+
+use crate::boundary::{Outcome, attempt, borrow, c_text, free, give, guard, text};
+use crate::host::CHost;
+use crate::options::HapOptions;
+use crate::program::HapProgram;
+use crate::value::{HapValue, give_data};
+use hap_lang::{ActTicket, Change, Progress, Story};
+use std::ffi::{CString, c_char};
+use std::ptr::{null, null_mut};
+use std::sync::{Mutex, TryLockError};
+
+/// A running story.
+pub struct HapStory(Mutex<Running>);
+
+#[derive(Clone)]
+pub(crate) struct Running {
+    pub(crate) story: Story,
+    pub(crate) host: CHost,
+    pub(crate) changes: Vec<Change>,
+    prompt: CString,
+    ending: Option<CString>,
+}
+
+/// How far a call of `hap_story_tick` got.
+#[repr(C)]
+pub enum HapProgress {
+    /// The call has failed. If the error was the script's, the story is over.
+    HapFailed = 0,
+    /// The tick is over, and more is pending.
+    HapTicked = 1,
+    /// The tick is over, and nothing more will happen unless the host does something.
+    HapQuiet = 2,
+    /// The tick has paused at `input`. Call `hap_story_answer`, and tick again.
+    HapAsking = 3,
+    /// The tick has paused because its work has run out. Tick again.
+    HapUnfinished = 4,
+    /// The story is over.
+    HapEnded = 5,
+}
+
+impl HapStory {
+    pub(crate) fn new(story: Story, mut host: CHost, changes: Vec<Change>) -> Self {
+        host.directory.refresh(&story);
+        Self(Mutex::new(Running { story, host, changes, prompt: CString::default(), ending: None }))
+    }
+}
+
+const BUSY: &str =
+    "this story is in the middle of another call; a callback cannot use the story that called it";
+
+/// The lock is never waited for. It turns a call from a callback, or after a panic, into an error.
+pub(crate) unsafe fn with<T>(
+    story: *const HapStory,
+    body: impl FnOnce(&mut Running) -> Outcome<T>,
+) -> Outcome<T> {
+    match borrow(story, "story")?.0.try_lock() {
+        Ok(mut running) => body(&mut running),
+        Err(TryLockError::WouldBlock) => Err(BUSY.into()),
+        Err(TryLockError::Poisoned(_)) => Err("this story has met a bug in Hap, and cannot go on".into()),
+    }
+}
+
+/// Starts a story and works out its starting values. The first tick reports an error among them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hap_story_new(
+    program: *const HapProgram,
+    options: *const HapOptions,
+) -> *mut HapStory {
+    give(|| {
+        let (program, options) =
+            (borrow(program, "program")?.program.clone(), HapOptions::or_default(options));
+        let mut host = CHost::new(&program, options.callbacks);
+        Ok(HapStory::new(Story::new(&program, options.playing(), &mut host), host, Vec::new()))
+    })
+}
+
+/// A snapshot that can be played on by itself, with the same callbacks.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hap_story_clone(story: *const HapStory) -> *mut HapStory {
+    give(|| with(story, |running| Ok(HapStory(Mutex::new(running.clone())))))
+}
+
+/// Frees a story, and calls no callback. It does nothing if one of the story's own callbacks calls it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hap_story_free(story: *mut HapStory) {
+    let is_busy = |story: &HapStory| matches!(story.0.try_lock(), Err(TryLockError::WouldBlock));
+    if attempt(|| if story.as_ref().is_some_and(is_busy) { Err(BUSY.into()) } else { Ok(()) }) {
+        free(story);
+    }
+}
+
+/// Plays the next tick, or the rest of one that has paused.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hap_story_tick(story: *mut HapStory) -> HapProgress {
+    let tick = |running: &mut Running| {
+        running.host.directory.refresh(&running.story);
+        Ok(match running.story.tick(&mut running.host)? {
+            Progress::Ticked => HapProgress::HapTicked,
+            Progress::Quiet => HapProgress::HapQuiet,
+            Progress::Asking(_) => HapProgress::HapAsking,
+            Progress::Unfinished => HapProgress::HapUnfinished,
+            Progress::Ended(label) => {
+                running.ending.get_or_insert_with(|| c_text(&label));
+                HapProgress::HapEnded
+            }
+        })
+    };
+    guard(HapProgress::HapFailed, || with(story, tick))
+}
+
+/// The number of the last tick that began. The first is 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hap_story_now(story: *const HapStory) -> u64 {
+    guard(0, || with(story, |running| Ok(running.story.now())))
+}
+
+/// The prompt, or NULL if the story is not asking for a line. The text lasts until it has been answered.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hap_story_prompt(story: *const HapStory) -> *const c_char {
+    let prompt = |running: &mut Running| {
+        let Some(prompt) = running.story.asking().map(c_text) else { return Ok(null()) };
+        if prompt != running.prompt {
+            running.prompt = prompt;
+        }
+        Ok(running.prompt.as_ptr())
+    };
+    guard(null(), || with(story, prompt))
+}
+
+/// Gives the line that the story is asking for.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hap_story_answer(story: *mut HapStory, line: *const c_char) -> bool {
+    attempt(|| with(story, |running| Ok(running.story.answer(text(line, "line")?, &mut running.host)?)))
+}
+
+/// The label that was given to `end_story`, or NULL until a tick has given HAP_ENDED. It lasts as long as the story.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hap_story_ending(story: *const HapStory) -> *const c_char {
+    guard(null(), || {
+        with(story, |running| Ok(running.ending.as_ref().map_or(null(), |label| label.as_ptr())))
+    })
+}
+
+/// Reports how an `extern act` went. It ends at the start of its agent's next turn. This fails if the act is
+/// no longer being performed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hap_story_finish_act(story: *mut HapStory, ticket: u64, succeeded: bool) -> bool {
+    attempt(|| match with(story, |running| Ok(running.story.finish_act(ActTicket(ticket), succeeded)))? {
+        true => Ok(()),
+        false => Err(format!("no act with the ticket {ticket} is being performed").into()),
+    })
+}
+
+/// The lines that the story has printed since they were last taken, as a list of texts. It drops the trace.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hap_story_take_lines(story: *mut HapStory) -> *mut HapValue {
+    guard(null_mut(), || with(story, |running| give_data(&running.story.take_lines())))
+}
+
+/// The trace since it was last taken, the story's lines included, as a list of maps. They are the records of
+/// `hap run --format jsonl`, and they pile up until this or `hap_story_take_lines` takes them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hap_story_take_records(story: *mut HapStory) -> *mut HapValue {
+    guard(null_mut(), || with(story, |running| give_data(&running.story.take_records())))
+}
+
+/// The errors that the story has survived since they were last taken, as a list of maps like those of
+/// `hap_last_error_details`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hap_story_take_errors(story: *mut HapStory) -> *mut HapValue {
+    guard(null_mut(), || with(story, |running| give_data(&running.story.take_errors())))
+}
+
+#[cfg(all(test, feature = "compiler"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_story_that_has_panicked_refuses_to_go_on() {
+        let program = hap_lang::Program::compile("agent Ann { goal wait }").unwrap();
+        unsafe {
+            let story = hap_story_new(&HapProgram { program, warnings: ().into() }, null());
+            assert!(!attempt(|| with(story, |_| panic!("a bug"))));
+            assert!(matches!(hap_story_tick(story), HapProgress::HapFailed));
+            hap_story_free(story);
+        }
+    }
+}
