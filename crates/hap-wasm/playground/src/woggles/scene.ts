@@ -1,0 +1,98 @@
+// The canvas of `examples/woggles`: it draws what the script decides, and tells the script about the pointer.
+
+import type { Story } from "hap-lang";
+import { find } from "../dom.ts";
+import { paintMeadow, paintShadow, paintWoggle, toGround, VIEW } from "./paint.ts";
+import { ease, poseOf, type Pose } from "./pose.ts";
+import { readWoggles, type Spot, type Woggle } from "./read.ts";
+
+/** In milliseconds. */
+export const TICK_LENGTH = 100;
+
+const STEERED = "You";
+const ARROWS = new Map([["ArrowLeft", [-9, 0]], ["ArrowRight", [9, 0]], ["ArrowUp", [0, -9]], ["ArrowDown", [0, 9]]]);
+
+export class Scene {
+  private readonly canvas = find("canvas", HTMLCanvasElement);
+  private woggles: Woggle[] = [];
+  private poses = new Map<string, Pose>();
+  private tick = 0;
+  private drawnAt = 0;
+
+  constructor(private readonly tell: (change: (story: Story) => void) => void) {
+    this.canvas.onpointermove = ({ offsetX, offsetY }) => {
+      const { scale, left, top } = this.fit(this.canvas.clientWidth, this.canvas.clientHeight);
+      this.steer(toGround({ x: (offsetX - left) / scale, y: (offsetY - top) / scale }));
+    };
+    this.canvas.onkeydown = (event) => {
+      const [x, y] = ARROWS.get(event.key) ?? [];
+      const here = this.woggles.find(({ id }) => id === STEERED)?.move.to;
+      if (x === undefined || y === undefined || !here) return;
+      event.preventDefault();
+      this.steer({ x: here.x + x, y: here.y + y });
+    };
+    this.canvas.onclick = find("hey", HTMLElement).onclick = this.signal("hey");
+    this.canvas.oncontextmenu = find("puff", HTMLElement).onclick = this.signal("puff");
+  }
+
+  show(shown: boolean): void {
+    find("scene", HTMLElement).hidden = !shown;
+  }
+
+  read(story: Story): void {
+    this.woggles = readWoggles(story);
+    this.tick = story.now;
+  }
+
+  /** `sinceTick` is the time since the last tick, in ticks. */
+  draw(sinceTick: number): void {
+    const pen = this.canvas.getContext("2d");
+    if (!pen) return;
+    const width = Math.round(this.canvas.clientWidth * devicePixelRatio);
+    const height = Math.round(this.canvas.clientHeight * devicePixelRatio);
+    if (width !== this.canvas.width || height !== this.canvas.height) Object.assign(this.canvas, { width, height });
+    const { scale, left, top } = this.fit(width, height);
+    pen.setTransform(scale, 0, 0, scale, left, top);
+
+    const time = this.tick + Math.min(1, sinceTick);
+    const seconds = (performance.now() - this.drawnAt) / 1000;
+    this.drawnAt = performance.now();
+    const posed = this.woggles.map((woggle) => {
+      const target = woggle.lookingAt === undefined ? undefined : this.poses.get(woggle.lookingAt)?.at;
+      return { woggle, pose: ease(this.poses.get(woggle.id), poseOf(woggle, time, target), seconds) };
+    });
+    this.poses = new Map(posed.map(({ woggle, pose }) => [woggle.id, pose]));
+
+    paintMeadow(pen);
+    posed.sort((a, b) => a.pose.at.y - b.pose.at.y);
+    for (const { woggle, pose } of posed) paintShadow(pen, woggle, pose);
+    for (const { woggle, pose } of posed) paintWoggle(pen, woggle, pose, time <= woggle.move.start + woggle.move.ticks);
+  }
+
+  private fit(width: number, height: number) {
+    const scale = Math.min(width / VIEW.width, height / VIEW.height);
+    return { scale, left: (width - scale * VIEW.width) / 2, top: (height - scale * VIEW.height) / 2 };
+  }
+
+  private steer({ x, y }: Spot): void {
+    this.tellIfHeard((story) => story.set(STEERED, "pointer", { record: "Spot", fields: { x, y } }));
+  }
+
+  private signal(gesture: string): (event: Event) => void {
+    return (event) => {
+      event.preventDefault();
+      this.tellIfHeard((story) => story.set(STEERED, "gesture", gesture));
+    };
+  }
+
+  /** An edited script may no longer have what the pointer speaks to, and that is no error in it. */
+  private tellIfHeard(change: (story: Story) => void): void {
+    this.tell((story) => {
+      try {
+        change(story);
+      } catch (error) {
+        console.warn(error);
+      }
+    });
+  }
+}

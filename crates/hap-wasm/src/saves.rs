@@ -1,0 +1,79 @@
+//! Saves and compiled programs, as bytes.
+
+use crate::Outcome;
+use crate::host::JsHost;
+use crate::options::{self, StoryOptions};
+use crate::program::Program;
+use crate::story::{Running, Story};
+use crate::value::{data, export_all, object};
+use hap_lang::{ActTicket, Directory, Request};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+impl Program {
+    /// The compiled program, as `hap build` writes it.
+    #[wasm_bindgen(js_name = toBytes)]
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.inner.to_bytes()
+    }
+
+    /// Loads a compiled program, or throws a `LoadError`. Every part is checked, so the bytes need not be trusted.
+    #[wasm_bindgen(js_name = fromBytes)]
+    pub fn from_bytes(bytes: &[u8]) -> Outcome<Program> {
+        Ok(Self { inner: hap_lang::Program::from_bytes(bytes)?, warnings: Vec::new() })
+    }
+}
+
+#[wasm_bindgen]
+impl Story {
+    /// The whole state of the story, but for the lines, records and errors that have not been taken.
+    pub fn save(&self) -> Outcome<Vec<u8>> {
+        self.with(|running| Ok(running.story.save()))
+    }
+
+    /// Goes on from a save, in the same script or an edited one, or throws a `LoadError`. The seed is the save's.
+    pub fn load(program: &Program, save: &[u8], options: Option<StoryOptions>) -> Outcome<Story> {
+        let (options, callbacks) = options::for_playing(options)?;
+        let mut host = JsHost::new(&program.inner, callbacks);
+        let (story, changes) = hap_lang::Story::load(&program.inner, save, options, &mut host)?;
+        host.in_flight =
+            story.hosted_acts().into_iter().map(|(ticket, act)| (ticket, act.name.to_owned())).collect();
+        Ok(Self::of(story, host, changes))
+    }
+
+    /// Goes on in an edited script, as if by `save` and `load`, so take the story's lines first. An `extern act`
+    /// that is dropped is aborted. After a `LoadError` the story is as it was.
+    pub fn reload(&self, program: &Program) -> Outcome<()> {
+        self.with(|running| {
+            let mut host = running.host.clone();
+            host.directory = Directory::new(&program.inner);
+            running.changes = running.story.reload(&program.inner, &mut host)?;
+            host.directory.refresh(&running.story);
+            running.host = host;
+            Ok(())
+        })
+    }
+
+    /// What was dropped or restarted when the story was last loaded or reloaded.
+    #[wasm_bindgen(getter, unchecked_return_type = "Change[]")]
+    pub fn changes(&self) -> Outcome<JsValue> {
+        self.with(|running| Ok(data(&running.changes)))
+    }
+
+    /// The `extern act`s that the host has begun and not finished, oldest first. After a load, these are the
+    /// ones to take up again: any other has been dropped.
+    #[wasm_bindgen(js_name = hostedActs, unchecked_return_type = "HostedAct[]")]
+    pub fn hosted_acts(&self) -> Outcome<Vec<JsValue>> {
+        self.with(|Running { story, host, .. }| {
+            let describe = |(ticket, act): (ActTicket, Request)| {
+                object([
+                    ("ticket", (ticket.0 as f64).into()),
+                    ("name", act.name.into()),
+                    ("caller", act.caller.map_or(JsValue::NULL, |caller| host.directory.name(caller).into())),
+                    ("arguments", export_all(&act.arguments, &mut host.directory)),
+                ])
+            };
+            Ok(story.hosted_acts().into_iter().map(describe).collect())
+        })
+    }
+}

@@ -1,0 +1,86 @@
+// Plays each of the examples' story tests with the native `hap` and in WebAssembly, and compares the bytes.
+
+import { Program, Story } from "hap-lang";
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { after, test } from "node:test";
+import { root, startHap } from "./support.ts";
+
+const hap = process.env.HAP ?? join(root, "target/debug/hap");
+const scratch = mkdtempSync(join(tmpdir(), "hap-"));
+const paths = readdirSync(join(root, "examples"), { recursive: true, encoding: "utf8" }).map((path) => `examples/${path}`);
+const read = (path: string) => readFileSync(join(root, path), "utf8");
+const sources = Object.fromEntries(paths.filter((path) => /\.(hap|mpml)$/.test(path)).map((path) => [path, read(path)]));
+const storyTests = paths.filter((path) => path.endsWith(".haptest"));
+
+/** These are for `hap` itself, and never reach a story. */
+const PROMPT_COMMAND = /^(help|quit|undo|why|save|restore)\b/i;
+
+interface Run {
+  main: string;
+  seed: string;
+  ticks: string | undefined;
+  set: string[];
+  input: string[];
+}
+
+function runOf(path: string): Run {
+  const [head = "", ...body] = read(path).split(/^---$/m);
+  const setting = (name: string) => [...head.matchAll(new RegExp(`^${name}: *(.+)$`, "gm"))].map((match) => match[1] ?? "");
+  const commands = [...body.join("").matchAll(/^> (.+)$/gm)].map((match) => match[1] ?? "");
+  return {
+    main: join(dirname(path), setting("script")[0] ?? ""),
+    seed: setting("seed")[0] ?? "0",
+    ticks: setting("ticks")[0],
+    set: setting("set"),
+    input: commands.filter((command) => !PROMPT_COMMAND.test(command)),
+  };
+}
+
+function natively({ main, seed, ticks, set, input }: Run) {
+  const save = join(scratch, "story.save");
+  const flags = [`--seed=${seed}`, ...(ticks ? [`--ticks=${ticks}`] : []), ...set.map((each) => `--set=${each}`)];
+  const options = { cwd: root, input: input.join("\n"), stdio: "pipe", maxBuffer: 1 << 28 } as const;
+  const output = execFileSync(hap, ["run", main, "--format=jsonl", `--save=${save}`, ...flags], options).toString();
+  const records = output.trimEnd().split("\n").map((line) => JSON.parse(line) as { kind: string; text: string; line: string });
+  const ofKind = (wanted: string) => records.filter(({ kind }) => kind === wanted);
+  return { lines: ofKind("print").map(({ text }) => text), answers: ofKind("input").map(({ line }) => line), save: readFileSync(save) };
+}
+
+function inWasm({ main, seed, ticks, set }: Run, answers: string[]) {
+  const constants = set.map((each) => each.split(/ *=(.*)/, 2) as [string, string]);
+  const program = Program.compile(sources, { main, set: Object.fromEntries(constants), explain: true });
+  const story = new Story(program, { seed: BigInt(seed), trace: true });
+  const last = ticks ? Number(ticks) : (story.tickLimit ?? Infinity);
+  const lines: string[] = [];
+  while (story.now < last || story.isMidTick) {
+    const { state } = story.tick();
+    lines.push(...story.takeLines());
+    if (state === "quiet" || state === "ended") break;
+    if (state !== "asking") continue;
+    const answer = answers.shift();
+    if (answer === undefined) break;
+    story.answer(answer);
+  }
+  const save = Buffer.from(story.save());
+  story.free();
+  program.free();
+  return { lines, save };
+}
+
+startHap();
+after(() => rmSync(scratch, { recursive: true }));
+assert.ok(storyTests.length > 0);
+
+for (const path of storyTests) {
+  void test(path, () => {
+    const run = runOf(path);
+    const native = natively(run);
+    const wasm = inWasm(run, native.answers);
+    assert.equal(wasm.lines.join("\n"), native.lines.join("\n"));
+    assert.ok(wasm.save.equals(native.save), "the saves differ");
+  });
+}
