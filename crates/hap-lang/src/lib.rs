@@ -82,3 +82,8 @@ const _: () = {
     shared::<(Program, Value, Error, trace::Record)>();
     movable::<Story>();
 };
+
+/// Runs the Rust in the manual.
+#[cfg(all(doctest, feature = "compiler"))]
+#[doc = include_str!("../embedding.md")]
+struct Manual;

@@ -7,6 +7,9 @@ mod hosting;
 mod saves;
 mod world;
 
+#[path = "../../../../tests/releases/0.1/caller.rs"]
+mod caller_of_0_1;
+
 use hap_lang::{NoHost, Options, Program, Story};
 
 fn start(source: &str) -> Story {
