@@ -46,7 +46,7 @@ static HapStory *start(const char *text, const HapOptions *options) {
 
 static const char *tavern(void) {
   static char text[4096];
-  FILE *file = fopen("tavern.hap", "rb");
+  FILE *file = fopen("callers.hap", "rb");
   CHECK(file);
   CHECK(fread(text, 1, sizeof text - 1, file) > 0);
   fclose(file);
@@ -151,7 +151,7 @@ static void refuses_bad_input(void) {
   HapValue *details = hap_last_error_details();
   CHECK(details->count == 1 && same(hap_value_field(details->items, "severity").text, "error"));
   hap_value_free(details);
-  REFUSED(compile("use \"tavern.hap\"", NULL), "tavern.hap");
+  REFUSED(compile("use \"callers.hap\"", NULL), "callers.hap");
   REFUSED(hap_compile(NULL, 0, NULL), "file");
   REFUSED(hap_story_new(NULL, NULL), "NULL");
   REFUSED(hap_story_tick(NULL), "NULL");

@@ -7,7 +7,7 @@ use hap_lang::{
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
 
-const TAVERN: &str = include_str!("tavern.hap");
+const TAVERN: &str = include_str!("callers.hap");
 
 #[derive(Default)]
 struct Game {
@@ -78,7 +78,7 @@ fn plays_an_evening() -> Outcome {
 
 #[test]
 fn passes_values_both_ways() -> Outcome {
-    let files = [("main.hap", "use \"parts/tavern.hap\""), ("parts/tavern.hap", TAVERN)];
+    let files = [("main.hap", "use \"parts/callers.hap\""), ("parts/callers.hap", TAVERN)];
     let program = Compiler::new().compile("main.hap", &files)?.program;
     let mut story = Story::new(&program, Options::new(), &mut NoHost);
     let (host, note) = (story.entity("Host")?, program.field("note")?);

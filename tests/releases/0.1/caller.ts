@@ -7,7 +7,7 @@ import { createRequire } from "node:module";
 import { test } from "node:test";
 
 initSync({ module: readFileSync(createRequire(import.meta.url).resolve("hap-lang/hap_bg.wasm")) });
-const tavern = readFileSync(new URL("tavern.hap", import.meta.url), "utf8");
+const tavern = readFileSync(new URL("callers.hap", import.meta.url), "utf8");
 
 function game() {
   const begun: number[] = [];
@@ -52,7 +52,7 @@ void test("plays an evening", () => {
 });
 
 void test("passes values both ways", () => {
-  const story = new Story(Program.compile({ "main.hap": 'use "parts/tavern.hap"', "parts/tavern.hap": tavern }));
+  const story = new Story(Program.compile({ "main.hap": 'use "parts/callers.hap"', "parts/callers.hap": tavern }));
   const value: Value = [null, true, new Map([[1, "one"]]), { record: "Bill", fields: { guest: { entity: "Host" }, crowns: 2.5 } }];
   story.set("Host", "note", value);
   assert.deepEqual(story.get("Host", "note"), value);
