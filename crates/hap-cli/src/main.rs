@@ -4,6 +4,7 @@ mod commands;
 mod explore;
 mod failure;
 mod files;
+mod inspector;
 mod play;
 mod reference;
 mod settings;

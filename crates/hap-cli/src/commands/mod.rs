@@ -8,6 +8,7 @@ mod explore;
 mod fmt;
 mod lsp;
 mod new;
+mod playing;
 mod run;
 mod test;
 mod why;

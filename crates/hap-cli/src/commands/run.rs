@@ -1,27 +1,19 @@
 //! `hap run`.
 
+use super::playing::Playing;
 use crate::failure::{Failure, Outcome};
 use crate::play::{END_OF_INPUT, Ending, Keyboard, Player, Session, Typescript};
-use crate::settings::Settings;
-use crate::view::{Detail, Format, JsonLines, Narration, Prose, Table, View};
+use crate::view::{Format, JsonLines, Prose, Table, View};
 use crate::watch::Watcher;
 use crate::{stored, terminal};
-use hap_lang::{NoHost, Program, Stored, Story};
+use hap_lang::{Program, Stored};
 use std::io::{self, BufWriter, IsTerminal};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Run {
-    /// The story's main file, or a compiled program
-    file: PathBuf,
-
-    /// Take the player's commands from this file, one a line
-    #[arg(long, value_name = "FILE")]
-    input: Option<PathBuf>,
-
-    /// Tell goals, choices, acts and feelings on standard error
-    #[arg(long, value_name = "DETAIL", num_args = 0..=1, require_equals = true, default_missing_value = "story")]
-    trace: Option<Detail>,
+    #[command(flatten)]
+    playing: Playing,
 
     /// What to write to standard output
     #[arg(long, default_value = "text")]
@@ -30,17 +22,6 @@ pub struct Run {
     /// Write the whole state to this file when the run stops
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
-
-    /// Go on from this save, even if the story has been edited since
-    #[arg(long, value_name = "FILE", conflicts_with = "seed")]
-    load: Option<PathBuf>,
-
-    /// Take up each edit to the story as it runs, and replay it once it has ended
-    #[arg(long)]
-    watch: bool,
-
-    #[command(flatten)]
-    settings: Settings,
 }
 
 impl Run {
@@ -48,30 +29,28 @@ impl Run {
         if let Some(path) = &self.save {
             stored::check_destination(path, Stored::Save)?;
         }
-        if self.watch {
+        self.playing.check_destination()?;
+        if self.playing.watch {
             return self.play_each_edit();
         }
-        let mut program = self.settings.program(&self.file, self.is_traced())?;
+        let mut program = self.playing.settings.program(&self.playing.file, self.is_traced())?;
         let player = self.player()?;
         if !self.is_traced() && program.has_player() && player.may_ask_why() {
-            program = self.settings.program(&self.file, true)?;
+            program = self.playing.settings.program(&self.playing.file, true)?;
         }
         self.play(&program, player, None).map(drop)
     }
 
     fn is_traced(&self) -> bool {
-        self.trace.is_some() || self.format == Format::Jsonl
+        self.playing.is_traced() || self.format == Format::Jsonl
     }
 
     fn play(&self, program: &Program, player: Box<dyn Player>, watcher: Option<Watcher>) -> Outcome<Ending> {
-        let options = self.settings.options(self.is_traced() || program.has_player() && player.may_ask_why());
-        let story = match &self.load {
-            Some(path) => stored::read_save(path, program, options)?,
-            None => Story::new(program, options, &mut NoHost),
-        };
-        let beside = || self.file.with_extension(stored::SAVE_EXTENSION);
-        let mut session = Session::new(story, &self.settings, player, self.views())?
-            .saving_to(self.save.clone().or_else(|| self.load.clone()).unwrap_or_else(beside))
+        let story =
+            self.playing.story(program, self.is_traced() || program.has_player() && player.may_ask_why())?;
+        let beside = || self.playing.file.with_extension(stored::SAVE_EXTENSION);
+        let mut session = Session::new(story, &self.playing.settings, player, self.views())?
+            .saving_to(self.save.clone().or_else(|| self.playing.load.clone()).unwrap_or_else(beside))
             .watching(watcher);
         let ending = session.play()?;
         if let Some(path) = &self.save {
@@ -83,14 +62,14 @@ impl Run {
 
     /// It goes on until the player leaves, or it is interrupted.
     fn play_each_edit(&self) -> Outcome {
-        let watcher = Watcher::start(&self.file, &self.settings, true)?;
+        let watcher = Watcher::start(&self.playing.file, &self.playing.settings, true)?;
         loop {
             let program = watcher.look_now().unwrap_or_else(|| {
                 terminal::tell("waiting for an edit\n");
                 watcher.wait_for_edit()
             });
             match self.play(&program, self.player()?, Some(watcher.clone())) {
-                Ok(ending) if ending.label == END_OF_INPUT && self.input.is_none() => return Ok(()),
+                Ok(ending) if ending.label == END_OF_INPUT && self.playing.input.is_none() => return Ok(()),
                 Ok(_) => {}
                 Err(failure @ Failure::Run(_)) => terminal::tell(&failure.draw(terminal::error_style())),
                 Err(failure) => return Err(failure),
@@ -101,7 +80,7 @@ impl Run {
     fn player(&self) -> Outcome<Box<dyn Player>> {
         let at_terminal =
             self.format == Format::Text && io::stdin().is_terminal() && io::stdout().is_terminal();
-        Ok(match &self.input {
+        Ok(match &self.playing.input {
             Some(path) => Box::new(Typescript::from_file(path)?),
             None if at_terminal => Box::new(Keyboard::default()),
             None => Box::new(Typescript::from_standard_input()),
@@ -110,12 +89,10 @@ impl Run {
 
     fn views(&self) -> Vec<Box<dyn View>> {
         let out = BufWriter::new(io::stdout());
-        let mut views: Vec<Box<dyn View>> = Vec::new();
-        if let Some(detail) = self.trace {
-            views.push(Box::new(Narration::new(BufWriter::new(io::stderr()), detail)));
-        }
+        let mut views = self.playing.views();
         // The trace holds the story's lines, in their places. On one screen they need not stand twice.
-        let one_screen = self.trace.is_some() && io::stdout().is_terminal() && io::stderr().is_terminal();
+        let one_screen =
+            self.playing.trace.is_some() && io::stdout().is_terminal() && io::stderr().is_terminal();
         views.push(match self.format {
             Format::Text if one_screen => Box::new(Prose::new(out).without_lines()),
             Format::Text => Box::new(Prose::new(out)),

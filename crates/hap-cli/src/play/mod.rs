@@ -43,7 +43,7 @@ impl<'a> Session<'a> {
         views: Vec<Box<dyn View + 'a>>,
     ) -> Outcome<Self> {
         let last_tick = if settings.ticks.is_some() { settings.ticks } else { story.tick_limit()? };
-        let history = story.program().has_player().then(History::default);
+        let history = story.program().has_player().then(|| History::starting_at(story.now()));
         Ok(Self {
             story,
             last_tick,
@@ -61,7 +61,7 @@ impl<'a> Session<'a> {
         match &outcome {
             Ok(ending) => self.show(Moment::Ended(ending))?,
             Err(Failure::Run(error)) => self.show(Moment::Error(error))?,
-            Err(_) => {}
+            Err(_) => self.show(Moment::CutOff)?,
         }
         outcome
     }

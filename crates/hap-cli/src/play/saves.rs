@@ -141,7 +141,8 @@ pub fn restore(session: &mut Session, _: &str) -> Outcome<Next> {
         Some(story) if story.is_over() => Ok("The saved story has ended.".to_owned()),
         Some(story) => {
             session.remember();
-            session.history.iter_mut().for_each(History::clear);
+            session.history.iter_mut().for_each(|history| *history = History::starting_at(story.now()));
+            session.show(Moment::Restored)?;
             session.go_on_with(story).map(|()| "Restored.".to_owned())
         }
     });
@@ -159,6 +160,7 @@ pub fn undo(session: &mut Session, _: &str) -> Outcome<Next> {
     let outcome = changes.map_err(refusal).and_then(|changes| {
         stored::tell(&changes);
         session.history.iter_mut().for_each(History::forget_last_line);
+        session.show(Moment::Undone)?;
         session.go_on_with(story).map(|()| "Undone.".to_owned())
     });
     session.answer_command(outcome)

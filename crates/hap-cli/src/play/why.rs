@@ -9,7 +9,7 @@ use crate::why::{Answer, History, Question, Topic, find_agent, is_input};
 impl Session<'_> {
     /// Keeps the trace for [`explain`](Self::explain). A story with a player does so anyway.
     pub fn remembering(mut self) -> Self {
-        self.history.get_or_insert_default();
+        self.history = Some(History::starting_at(self.story.now()));
         self
     }
 

@@ -58,7 +58,7 @@ impl<W: Write> View for JsonLines<W> {
             Moment::Notice(text) => self.write(&Frame::Notice { tick, text })?,
             Moment::Ended(ending) => self.write(&Frame::Ended { tick, label: &ending.label })?,
             Moment::Error(error) => self.write(&Frame::Error(error))?,
-            Moment::TickEnded | Moment::Typed { .. } => return Ok(()),
+            _ => return Ok(()),
         }
         Ok(self.out.flush()?)
     }

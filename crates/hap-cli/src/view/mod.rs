@@ -37,8 +37,14 @@ pub enum Moment<'a> {
     },
     /// Words from `hap` to the player, which are no part of the story.
     Notice(&'a str),
+    /// The player's last line has been taken back.
+    Undone,
+    /// The story goes on from a save.
+    Restored,
     Ended(&'a Ending),
     Error(&'a hap_lang::Error),
+    /// The run cannot go on, through no fault of the story's: its reader may have gone.
+    CutOff,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, PartialEq)]

@@ -1,26 +1,25 @@
 //! Why a goal, an act, a demon or a production did not happen: each way to it is followed to where it stopped.
 
-use super::causes::choice;
-use super::forest::leaf;
+use super::names::{correction, listed, suggestion};
 use super::words::{self, call, quote, times};
-use super::{Answer, History, Subject, listed, suggestion};
+use super::{Answer, History, Subject};
 use crate::failure::{Failure, Outcome};
 use hap_lang::Place;
 use hap_lang::trace::inspect::{Declaration, Kind, Thread};
-use hap_lang::trace::{End, Record, Verdict, What};
+use hap_lang::trace::{Record, Verdict, What};
 use std::collections::HashSet;
 
 /// How many callers of one goal, and how many callers of callers, are followed.
 const MOST_CALLERS: usize = 8;
 const DEEPEST: usize = 6;
 
-struct Search<'a> {
-    history: &'a History,
-    agent: &'a str,
+pub(super) struct Search<'a> {
+    pub history: &'a History,
+    pub agent: &'a str,
     /// The agent's, up to the tick asked about.
-    records: Vec<&'a Record>,
-    declarations: &'a [Declaration],
-    threads: Vec<Thread>,
+    pub records: Vec<&'a Record>,
+    pub declarations: &'a [Declaration],
+    pub threads: Vec<Thread>,
     /// With a tick the latest attempt counts, and without one the nearest miss.
     tick: Option<u64>,
     followed: HashSet<&'a str>,
@@ -30,12 +29,21 @@ impl Subject<'_> {
     pub(super) fn explain_absence(&mut self, wanted: &str, tick: Option<u64>) -> Outcome<Answer> {
         let wanted = wanted.split('(').next().unwrap_or(wanted).trim();
         let Some(entity) = self.entity else {
+            let is_end =
+                |it: &&Record| matches!(&it.what, What::Destroyed { entity, .. } if *entity == self.name);
+            let when = self.history.all().iter().rfind(is_end).map(|end| format!(" at tick {}", end.tick));
+            let when = when.unwrap_or_default();
             return Err(Failure::Usage(format!(
-                "{} has been destroyed; ask about an earlier tick",
+                "{} was destroyed{when}; ask about an earlier tick",
                 self.name
             )));
         };
         let declarations = self.story.declarations(entity)?;
+        let spellings = || declarations.iter().flat_map(names_of);
+        let spelling = spellings()
+            .find(|it| *it == wanted)
+            .or_else(|| spellings().find(|it| it.eq_ignore_ascii_case(wanted)));
+        let wanted = spelling.unwrap_or(wanted);
         let Some(declared) = declarations.iter().rfind(|it| is_called(it, wanted)) else {
             return Err(Failure::Usage(self.unknown(wanted, &declarations)?));
         };
@@ -48,7 +56,11 @@ impl Subject<'_> {
             tick,
             followed: HashSet::new(),
         };
-        let when = tick.map_or(format!("Up to tick {}", self.story.now()), |tick| format!("At tick {tick}"));
+        let when = match (tick, self.history.saved_at()) {
+            (Some(tick), _) => format!("At tick {tick}"),
+            (None, Some(_)) => "Since the save".to_owned(),
+            (None, None) => format!("Up to tick {}", self.story.now()),
+        };
         Ok(search.explain(declared, wanted, &when))
     }
 
@@ -60,16 +72,25 @@ impl Subject<'_> {
             }
         }
         let own = declarations.iter().filter(|it| !it.place.is_built_in() && it.kind != Kind::Root);
+        let all: Vec<_> = declarations.iter().flat_map(names_of).filter(|it| !it.starts_with('_')).collect();
         let help = match owners.is_empty() {
-            true => suggestion(wanted, "story's own", &own.map(|it| it.name.as_str()).collect::<Vec<_>>()),
+            true => correction(wanted, &all).unwrap_or_else(|| {
+                suggestion(wanted, "story's own", &own.map(|it| it.name.as_str()).collect::<Vec<_>>())
+            }),
             false => format!("; it belongs to {}", listed(owners.iter().map(String::as_str))),
         };
         Ok(format!("{} has no goal, act or demon `{wanted}`{help}", self.name))
     }
 }
 
+/// Its name and its label. A root has neither.
+fn names_of(declaration: &Declaration) -> impl Iterator<Item = &str> {
+    let name = (declaration.kind != Kind::Root).then_some(declaration.name.as_str());
+    name.into_iter().chain(declaration.label.as_deref())
+}
+
 fn is_called(declaration: &Declaration, name: &str) -> bool {
-    declaration.kind != Kind::Root && (declaration.name == name || declaration.label.as_deref() == Some(name))
+    names_of(declaration).any(|it| it == name)
 }
 
 impl<'a> Search<'a> {
@@ -241,88 +262,6 @@ impl<'a> Search<'a> {
         };
         self.records.iter().copied().filter_map(refusal).collect()
     }
-
-    /// What became of a goal, a choice, a demon or an act that began.
-    fn fate(&self, start: &Record) -> Answer {
-        let mut answer = Answer::default();
-        let goal = if matches!(start.what, What::Chose { .. }) { start.cause } else { Some(start.id) };
-        let is_within = |record: &Record| {
-            let choice = self.history.cause_of(record).filter(|it| matches!(it.what, What::Chose { .. }));
-            [record.cause, choice.and_then(|choice| choice.cause)].contains(&Some(start.id))
-        };
-        let is_its_end = |record: &Record| record.cause == goal && !matches!(record.what, What::Chose { .. });
-        let mut turns = Vec::new();
-        for record in self.records.iter().filter(|it| it.id > start.id && (is_within(it) || is_its_end(it))) {
-            if is_turning_point(record) {
-                turns.push(record);
-            }
-            if matches!(record.what, What::ProductionFailed { .. })
-                && goal != Some(start.id)
-                && !is_within(record)
-            {
-                break;
-            }
-        }
-        turns[turns.len().saturating_sub(MOST_CALLERS)..]
-            .iter()
-            .for_each(|record| answer.nest(0, self.dated(record)));
-        self.threads_within(start)
-            .for_each(|thread| answer.cite(0, format!("it was still {}", leaf(thread)), &thread.step));
-        answer
-    }
-
-    /// A root has no record of its own, so its steps are known by standing between its head and the next.
-    fn progress_of_root(&self, root: &Declaration) -> Answer {
-        let follows = |place: &Place| {
-            place.file() == root.place.file() && place.range().start >= root.place.range().start
-        };
-        let others = self.declarations.iter().filter(|it| it.kind == Kind::Root && it.place != root.place);
-        let end = others.filter(|it| follows(&it.place)).map(|it| it.place.range().start).min();
-        let is_inside = |place: &Place| follows(place) && end.is_none_or(|end| place.range().start < end);
-        let is_below = |id: Option<u64>, place: Option<&Place>| match self.history.ancestry(id).last() {
-            Some(top) => {
-                matches!(top.what, What::GoalStarted { .. }) && top.place.as_ref().is_some_and(is_inside)
-            }
-            None => place.is_some_and(is_inside),
-        };
-
-        let mut answer = Answer::default();
-        for thread in self.threads.iter().filter(|thread| is_below(thread.within, Some(&thread.step))) {
-            answer.cite(0, format!("it was still {}", leaf(thread)), &thread.step);
-        }
-        if answer.lines.is_empty() {
-            answer.say(0, "it had ended");
-        }
-        let is_last_word = |record: &&&Record| {
-            let is_step =
-                record.cause.is_none() || self.history.cause_of(record).is_some_and(|it| it.cause.is_none());
-            is_step && is_turning_point(record) && is_below(record.cause, record.place.as_ref())
-        };
-        self.records
-            .iter()
-            .rfind(is_last_word)
-            .into_iter()
-            .for_each(|record| answer.nest(0, self.dated(record)));
-        answer
-    }
-
-    fn threads_within(&self, start: &Record) -> impl Iterator<Item = &Thread> {
-        self.threads
-            .iter()
-            .filter(|thread| self.history.ancestry(thread.within).any(|above| above.id == start.id))
-    }
-
-    fn dated(&self, record: &Record) -> Answer {
-        let mut answer = Answer::default();
-        let text = match &record.what {
-            What::Chose { goal, .. } => format!("there was no way left to {}", call(goal)),
-            _ => words::happening(record).unwrap_or_default(),
-        };
-        answer.cite(0, format!("at tick {}, {text}", record.tick), record.place.as_ref());
-        answer.nest(1, choice(record));
-        answer.nest(0, super::causes::assignment(record));
-        answer
-    }
 }
 
 /// A time that a production was passed over, or a demon let an event pass.
@@ -331,13 +270,4 @@ struct Refusal<'a> {
     reason: String,
     /// How far through its condition it got.
     nearness: usize,
-}
-
-fn is_turning_point(record: &Record) -> bool {
-    match record.what {
-        What::Chose { ref chosen, .. } => chosen.is_none(),
-        What::ActEnded { end, .. } => end != End::Succeeded,
-        What::AnnotationChanged { .. } | What::DemonPassed { .. } => false,
-        _ => words::happening(record).is_some(),
-    }
 }

@@ -1,13 +1,12 @@
 //! Following one record back through its causes.
 
 use super::Answer;
+use super::choice::{choice, chosen};
 use super::history::{History, agent_of, is_input, is_own};
 use super::words::{self, call, quote};
-use hap_lang::trace::{Considered, Production, Record, Verdict, What};
+use hap_lang::trace::{Record, What};
 use std::collections::HashSet;
 
-/// The most productions whose reasons are given for one choice.
-const MOST_PASSED_OVER: usize = 8;
 /// The most causes that are told in one chain.
 const MOST_LINKS: usize = 16;
 
@@ -15,7 +14,8 @@ impl History {
     /// The causes of a record, nearest first, as far as the deed of another agent and what that was for. Those
     /// that have been `told` are not told again.
     pub(super) fn chain(&self, effect: &Record, told: &mut HashSet<u64>) -> Answer {
-        let mut answer = Answer::default();
+        let mut answer = self.prompting(effect);
+        told.extend(self.waking_of(effect).map(|waking| waking.id));
         let (mut agent, mut crossings, mut links) = (agent_of(effect), 0, 0);
         for record in std::iter::successors(self.next_cause(effect), |record| self.next_cause(record)) {
             let mut link = self.as_cause(record);
@@ -28,10 +28,12 @@ impl History {
                 answer.nest(0, link);
                 break;
             }
-            // Another agent's choices are for a question about that agent.
+            told.extend(self.waking_of(record).map(|waking| waking.id));
             let is_last = crossings > 1 || links == MOST_LINKS;
+            // What another agent passed over is for a question about that agent.
             if crossings > 0 && matches!(record.what, What::Chose { .. }) {
                 link.lines.truncate(1);
+                link.nest(1, chosen(record));
             }
             answer.nest(0, link);
             if is_last && !matches!(record.what, What::Emitted { .. }) {
@@ -77,9 +79,7 @@ impl History {
 
     /// The line that the player gave earlier in the same turn.
     fn command_before(&self, record: &Record) -> Option<&Record> {
-        let mut turn =
-            self.before(record).take_while(|it| it.tick == record.tick && it.agent == record.agent);
-        turn.find(|it| is_input(it))
+        self.input_before(record).filter(|it| it.tick == record.tick && it.agent == record.agent)
     }
 
     /// A record as the cause of something else. Plumbing says nothing.
@@ -95,13 +95,21 @@ impl History {
                     answer.say(0, format!("by the built-in generator `{}`", generator.name));
                 }
             }
-            _ if self.is_plumbing(record) => {}
-            What::Input { line, .. } => {
-                answer.say(0, format!("because the player typed \"{line}\" at tick {tick}"))
+            What::DemonStarted { demon, event, .. } if !is_own(record) && !demon.name.starts_with('_') => {
+                let text =
+                    format!("because the built-in demon `{}` of {agent} started at tick {tick}", demon.name);
+                answer.say(0, text + &on(event));
             }
-            What::ActPerformed { act, .. } => {
-                answer.cite(0, format!("because {agent} did {} at tick {tick}", call(act)), place);
+            // A library's goal is of interest where its end is the cause of something.
+            _ if self.is_plumbing(record) && !is_end_of_public_goal(record) => {}
+            // What heard the event has named it, and the act that sent it is named next.
+            What::Emitted { .. } if self.cause_of(record).is_some_and(is_act) => {}
+            What::Input { .. } | What::ActPerformed { .. } | What::Emitted { .. } => {
+                answer.cite(0, format!("because {} at tick {tick}", words::deed(record)), place);
             }
+            // The goal is named next, by the production that passed it on.
+            What::Chose { chosen: Some(_), .. }
+                if is_passed_on(record) && choice(record).lines.is_empty() => {}
             What::GoalStarted { .. } => answer.cite(0, self.purpose(record), place),
             What::Chose { chosen: Some(_), .. } => {
                 answer.cite(0, self.purpose(self.cause_of(record).unwrap_or(record)), place);
@@ -122,11 +130,6 @@ impl History {
             What::Spawned { step, .. } => {
                 answer.cite(0, format!("because {agent} spawned {} at tick {tick}", quote(step)), place);
             }
-            // What heard the event has named it, and the act that sent it is named next.
-            What::Emitted { .. } if self.cause_of(record).is_some_and(is_act) => {}
-            What::Emitted { event, .. } => {
-                answer.cite(0, format!("because {agent} sent {} at tick {tick}", call(event)), place);
-            }
             _ => words::happening(record)
                 .into_iter()
                 .for_each(|it| answer.cite(0, format!("because {it}"), place)),
@@ -134,6 +137,7 @@ impl History {
         if !answer.lines.is_empty() {
             answer.nest(0, assignment(record));
         }
+        answer.nest(usize::from(!answer.lines.is_empty()), self.prompting(record));
         answer
     }
 
@@ -149,6 +153,14 @@ impl History {
     }
 }
 
+fn is_end_of_public_goal(record: &Record) -> bool {
+    matches!(&record.what, What::GoalEnded { goal, .. } if !goal.name.starts_with('_'))
+}
+
+fn is_passed_on(choice: &Record) -> bool {
+    choice.place.as_ref().is_some_and(|step| step.text().starts_with("super."))
+}
+
 fn is_act(record: &Record) -> bool {
     matches!(record.what, What::ActPerformed { .. })
 }
@@ -157,60 +169,7 @@ fn is_act(record: &Record) -> bool {
 pub(super) fn assignment(record: &Record) -> Answer {
     let mut answer = Answer::default();
     if let Some(change) = record.after.as_ref().filter(|change| !change.place.is_built_in()) {
-        let line = change.place.file_text().lines().nth(change.place.line() - 1).unwrap_or_default();
-        answer.cite(1, format!("after `{}`", crate::view::wording::brief(line)), &change.place);
+        answer.cite(1, format!("after {}", quote(&change.place)), &change.place);
     }
     answer
-}
-
-/// How a goal chose, and why each other production lost. A library's own choices are its own business.
-pub(super) fn choice(record: &Record) -> Answer {
-    let mut answer = Answer::default();
-    let What::Chose { chosen, considered, .. } = &record.what else { return answer };
-    let is_chosen = |each: &&Considered| Some(&each.production) == chosen.as_ref();
-    if chosen.is_some() && considered.iter().all(|each| each.production.place.is_built_in()) {
-        return answer;
-    }
-    if let Some(winner @ Considered { verdict: Verdict::Applied { held, .. }, .. }) =
-        considered.iter().find(is_chosen)
-        && (considered.len() > 1 || !held.is_empty())
-    {
-        let name = words::production(&winner.production, considered);
-        answer.cite(
-            0,
-            format!("chose {name}{}", how_chosen(&winner.production, considered)),
-            &winner.production.place,
-        );
-        if !winner.production.place.is_built_in() {
-            held.iter().for_each(|clause| answer.say(1, words::held(clause)));
-        }
-    }
-
-    let is_told =
-        |each: &&Considered| !is_chosen(each) && (chosen.is_none() || !each.production.place.is_built_in());
-    let losers: Vec<_> = considered.iter().filter(is_told).collect();
-    for loser in losers.iter().take(MOST_PASSED_OVER) {
-        let (name, reason) =
-            (words::production(&loser.production, considered), words::passed_over(loser, considered));
-        answer.cite(0, format!("passed over {name}: {reason}"), &loser.production.place);
-    }
-    if losers.len() > MOST_PASSED_OVER {
-        answer.say(0, format!("passed over {} more", losers.len() - MOST_PASSED_OVER));
-    }
-    answer
-}
-
-fn how_chosen(winner: &Production, considered: &[Considered]) -> String {
-    let applied = considered.iter().filter_map(words::specificity).count();
-    let is_drawn = |each: &&Considered| matches!(each.verdict, Verdict::Applied { outranked: false, .. });
-    let level = considered.iter().find(|each| each.production == *winner).and_then(words::specificity);
-    match considered.iter().filter(is_drawn).count() {
-        _ if considered.len() == 1 => String::new(),
-        _ if applied == 1 => ", the only one that applied".to_owned(),
-        1 if considered.iter().filter(|each| words::specificity(each) == level).count() == 1 => {
-            ", the most specific that applied".to_owned()
-        }
-        1 => ", the nearest to the agent that applied".to_owned(),
-        drawn => format!(", in a draw among {drawn}"),
-    }
 }

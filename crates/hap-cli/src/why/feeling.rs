@@ -1,8 +1,11 @@
 //! Why an agent feels what it does.
 
+use super::history::is_own;
+use super::names::suggestion;
 use super::words::{self, call};
-use super::{Answer, Subject, suggestion};
+use super::{Answer, Subject};
 use crate::failure::{Failure, Outcome};
+use hap_lang::Feeling;
 use hap_lang::trace::{Record, What};
 use std::collections::HashSet;
 
@@ -29,17 +32,28 @@ impl Subject<'_> {
         };
 
         let mut answer = Answer::default();
-        let is_feature = program.terms().any(|term| term == ("feature", wanted))
-            || features.iter().any(|feature| feature.name == wanted);
+        let history = self.history;
+        // SCREAM shows a feeling as a feature of the same name.
+        let is_feeling = history.all().iter().any(|record| name_of(record) == Some(wanted));
+        let is_feature = !is_feeling
+            && (program.terms().any(|term| term == ("feature", wanted))
+                || features.iter().any(|feature| feature.name == wanted));
         let rows = if is_feature { &features } else { &feelings };
         let now = words::feelings(&rows.iter().filter(|row| row.name == wanted).cloned().collect::<Vec<_>>());
-        let arousals: Vec<_> =
-            self.history.of(&name).filter(|record| name_of(record) == Some(wanted)).collect();
+        let arousals_of = |feeling: &str| -> Vec<_> {
+            let is_arousal = |it: &&Record| matches!(&it.what, What::Feeling { name, level, .. } if name == feeling && *level != 0.0);
+            history.of(&name).filter(is_arousal).collect()
+        };
+        let mut arousals = arousals_of(wanted);
         answer.say(
             0,
             match (now.as_str(), is_feature) {
+                _ if self.entity.is_none() => format!("By tick {tick}, {name} had been destroyed."),
                 ("", true) => format!("At tick {tick}, {name} did not show as {wanted}."),
                 (now, true) => format!("At tick {tick}, {name} showed as {now}."),
+                ("", false) if arousals.is_empty() && history.saved_at().is_some() => {
+                    format!("At tick {tick}, {name} did not feel {wanted}.")
+                }
                 ("", false) if arousals.is_empty() => {
                     format!("Up to tick {tick}, nothing had made {name} feel {wanted}.")
                 }
@@ -47,27 +61,43 @@ impl Subject<'_> {
                 (now, false) => format!("At tick {tick}, {name} felt {now}."),
             },
         );
-        if is_feature {
-            answer.say(
-                0,
-                format!(
-                    "`{wanted}` is a feature, which is worked out from feelings: ask about one of those."
-                ),
-            );
-        }
-        if arousals.is_empty() {
+        let is_derived = is_feature || arousals.is_empty() && history.saved_at().is_none();
+        if is_derived && !now.is_empty() {
+            let kind = if is_feature {
+                "a feature, which is worked out from feelings"
+            } else {
+                "made up of other feelings"
+            };
+            let shares_object = |it: &&Feeling| {
+                it.toward.is_some() && rows.iter().any(|row| row.name == wanted && row.toward == it.toward)
+            };
+            let (directed, others): (Vec<_>, Vec<_>) = feelings.iter().partition(shares_object);
+            let (mut strongest, which) =
+                if directed.is_empty() { (others, "") } else { (directed, " with the same object") };
+            answer.say(0, format!("`{wanted}` is {kind}. The strongest{which} are followed here."));
+            strongest.sort_by(|a, b| b.level.total_cmp(&a.level));
+            let mut seen = HashSet::new();
+            let latest = strongest
+                .iter()
+                .filter(|it| seen.insert(&it.name))
+                .filter_map(|it| arousals_of(&it.name).pop());
+            arousals.extend(latest.take(MOST_FOLLOWED));
+            arousals.reverse();
+        } else if arousals.is_empty() {
             answer.section(&format!("{name} felt:"), self.mood()?);
         }
 
         let mut told = HashSet::new();
-        for record in arousals.iter().rev().take(MOST_FOLLOWED) {
+        for (index, record) in arousals.iter().enumerate().rev().take(MOST_FOLLOWED) {
+            let mut heading = history.account(record).heading;
+            heading.lines[0].text += &fall(arousals[..index].last().copied(), record).unwrap_or_default();
             answer.gap();
-            answer.cite(
-                0,
-                format!("At tick {}, {name} came to feel {}", record.tick, arousal(record)),
-                record.place.as_ref(),
-            );
-            answer.nest(1, self.history.chain(record, &mut told));
+            answer.nest(0, heading);
+            let mut chain = history.chain(record, &mut told);
+            if chain.lines.is_empty() && !is_own(record) {
+                chain.say(0, "by the workings of a built-in library, with no event of the story's behind it");
+            }
+            answer.nest(1, chain);
             if let What::Feeling { about_goal, .. } = &record.what
                 && let Some(start @ Record { what: What::GoalStarted { goal, .. }, .. }) =
                     self.history.get(*about_goal)
@@ -91,6 +121,18 @@ impl Subject<'_> {
         }
         Ok(answer)
     }
+}
+
+/// `, down from 4 at tick 2`, if this is the same feeling again, but weaker.
+fn fall(earlier: Option<&Record>, later: &Record) -> Option<String> {
+    let parts = |record: &Record| match &record.what {
+        What::Feeling { name, toward, about: Some(about), level, .. } => {
+            Some(((name.clone(), toward.clone(), about.clone()), *level))
+        }
+        _ => None,
+    };
+    let ((was, old), (is, new), tick) = (parts(earlier?)?, parts(later)?, earlier?.tick);
+    (was == is && new < old).then(|| format!(", down from {} at tick {tick}", words::number(old)))
 }
 
 fn name_of(record: &Record) -> Option<&str> {

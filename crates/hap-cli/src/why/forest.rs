@@ -6,20 +6,34 @@ use super::words::{call, quote};
 use hap_lang::trace::inspect::{Activity, Thread};
 use hap_lang::trace::{Record, What};
 
+/// How many records above a thread are looked at. A goal that calls itself may stand thousands deep.
+const DEEPEST: usize = 60;
+const MOST_THREADS: usize = 60;
+
 impl History {
     /// The author's goals and demons as a tree, with what each is doing or waiting for at its leaves.
     pub fn forest(&self, threads: &[Thread]) -> Answer {
         let mut answer = Answer::default();
         let mut open: Vec<u64> = Vec::new();
+        let mut shown = 0;
         for thread in threads {
             let is_node =
                 |record: &&Record| !self.is_plumbing(record) && !matches!(record.what, What::Chose { .. });
-            let mut path: Vec<_> = self.ancestry(thread.within).filter(is_node).collect();
+            let mut ancestry = self.ancestry(thread.within);
+            let mut path: Vec<_> = ancestry.by_ref().take(DEEPEST).filter(is_node).collect();
             path.reverse();
             if path.is_empty() && thread.step.is_built_in() && thread.activity != Activity::Asking {
                 continue;
             }
+            shown += 1;
+            if shown > MOST_THREADS {
+                answer.say(0, "… and more");
+                break;
+            }
             let shared = open.iter().zip(&path).take_while(|(id, record)| **id == record.id).count();
+            if shared == 0 && ancestry.next().is_some() {
+                answer.say(0, "… far below a root:");
+            }
             for (depth, record) in path.iter().enumerate().skip(shared) {
                 answer.cite(depth, node(record), record.place.as_ref());
             }

@@ -6,13 +6,28 @@ use hap_lang::trace::{Record, What};
 pub struct History {
     /// In order of id, and so of tick.
     records: Vec<Record>,
+    /// The id of each line that the player gave.
+    inputs: Vec<u64>,
+    /// The tick of the save that the story was taken up from, or 0.
+    saved_at: u64,
 }
 
 impl History {
+    /// For a story that is now at this tick.
+    pub fn starting_at(tick: u64) -> Self {
+        Self { saved_at: tick, ..Self::default() }
+    }
+
+    /// Nothing is known of what went before a save.
+    pub fn saved_at(&self) -> Option<u64> {
+        (self.saved_at > 0).then_some(self.saved_at)
+    }
+
     pub fn add(&mut self, records: &[Record]) {
         // Ids start again from an earlier one when a story is taken back. An untraced story has none.
         let Some(first) = records.first().filter(|first| first.id != 0) else { return };
-        self.records.truncate(self.position(first.id));
+        self.forget_from(first.id);
+        self.inputs.extend(records.iter().filter(|record| is_input(record)).map(|record| record.id));
         let is_routine = |record: &&Record| match record.what {
             What::Tested { .. } | What::Waiting { .. } | What::DemonPassed { .. } => !is_own(record),
             _ => false,
@@ -20,13 +35,19 @@ impl History {
         self.records.extend(records.iter().filter(|record| !is_routine(record)).cloned());
     }
 
-    pub fn clear(&mut self) {
-        self.records.clear();
-    }
-
     /// Forgets the player's last line, and all that came of it.
     pub fn forget_last_line(&mut self) {
-        self.records.truncate(self.records.iter().rposition(is_input).unwrap_or(0));
+        self.forget_from(self.inputs.last().copied().unwrap_or(0));
+    }
+
+    fn forget_from(&mut self, id: u64) {
+        self.records.truncate(self.position(id));
+        self.inputs.truncate(self.inputs.partition_point(|input| *input < id));
+    }
+
+    /// The last line that the player gave before a record.
+    pub fn input_before(&self, record: &Record) -> Option<&Record> {
+        self.get(self.inputs[..self.inputs.partition_point(|input| *input < record.id)].last().copied())
     }
 
     pub fn all(&self) -> &[Record] {

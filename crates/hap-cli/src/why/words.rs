@@ -1,5 +1,6 @@
 //! The phrases that answers are made of.
 
+use super::history::agent_of;
 use crate::view::wording::brief;
 pub use crate::view::wording::{number, quote};
 use hap_lang::Feeling;
@@ -8,10 +9,15 @@ use hap_lang::trace::{Call, Clause, Considered, End, Monitor, Part, Production, 
 /// A longer argument is cut, so that the name stays in view.
 const LONGEST_ARGUMENT: usize = 40;
 
-/// `say("Hello.")`, without the arguments at its end that were left out.
+/// `say("Hello.")`, without the arguments at its end that look to have been left out.
 pub fn call(call: &Call) -> String {
-    let given = call.arguments.iter().rposition(|argument| argument != "nil").map_or(0, |last| last + 1);
-    let arguments: Vec<_> = call.arguments[..given].iter().map(|argument| value(argument)).collect();
+    let is_given = |(index, argument): (usize, &String)| match argument.as_str() {
+        "nil" => false,
+        "[]" | "[:]" => index == 0,
+        _ => true,
+    };
+    let given = call.arguments.iter().enumerate().rposition(is_given).map_or(0, |last| last + 1);
+    let arguments: Vec<_> = call.arguments[..given].iter().map(|argument| rounded(argument)).collect();
     format!("{}({})", call.name, arguments.join(", "))
 }
 
@@ -30,6 +36,17 @@ fn value(text: &str) -> String {
             }
         }
         _ => format!("{start}…"),
+    }
+}
+
+/// `Ann did wave()`.
+pub fn deed(record: &Record) -> String {
+    let agent = agent_of(record);
+    match &record.what {
+        What::ActPerformed { act, .. } => format!("{agent} did {}", call(act)),
+        What::Input { line, .. } => format!("the player typed \"{line}\""),
+        What::Emitted { event, .. } => format!("{agent} sent {}", call(event)),
+        _ => format!("{agent} printed"),
     }
 }
 
@@ -87,7 +104,10 @@ pub fn passed_over(loser: &Considered, considered: &[Considered]) -> String {
     let best = considered.iter().filter_map(specificity).fold(f64::MIN, f64::max);
     match &loser.verdict {
         Verdict::Applied { specificity, .. } if *specificity < best => {
-            format!("it applied, but its specificity was {} against {}", number(*specificity), number(best))
+            let (own, other) = (number(*specificity), number(best));
+            let (own, other) =
+                if own == other { (specificity.to_string(), best.to_string()) } else { (own, other) };
+            format!("it applied, but its specificity was {own} against {other}")
         }
         Verdict::Applied { outranked: true, .. } => "it applied, but the agent has a nearer one".to_owned(),
         Verdict::Applied { .. } => "it applied, but lost the draw".to_owned(),
@@ -134,7 +154,8 @@ pub fn happening(record: &Record) -> Option<String> {
         },
         What::Took { event, .. } => format!("the wait for {} ended", call(event)),
         What::Tested { holds: true, .. } => format!("{} held", source()),
-        What::Tested { clause, .. } => format!("{} did not hold{}", source(), values_if_any(clause)),
+        What::Tested { clause: clause @ Some(_), .. } => format!("in an `if`, {}", unmet(clause)),
+        What::Tested { .. } => format!("{} did not hold", source()),
         What::Failed { .. } => "a `fail` step was reached".to_owned(),
         What::ActBlocked { act, priority, holder, holder_priority, .. } => format!(
             "{} had to wait for {}, as its priority of {} did not beat {}",
@@ -161,9 +182,14 @@ pub fn happening(record: &Record) -> Option<String> {
     })
 }
 
+/// A value, with no long tail of digits if it is a number.
 fn rounded(text: &str) -> String {
-    text.parse::<f64>()
-        .map_or_else(|_| value(text), |number| ((number * 1000.0).round() / 1000.0).to_string())
+    match text.parse::<f64>() {
+        Ok(number) if text.contains('.') && (0.001..1e9).contains(&number.abs()) => {
+            ((number * 1000.0).round() / 1000.0).to_string()
+        }
+        _ => value(text),
+    }
 }
 
 fn ended(end: End, removed: &str) -> &str {
@@ -195,7 +221,7 @@ pub fn feelings(rows: &[Feeling]) -> String {
 }
 
 /// Leaves out a feeling in general where it only repeats one toward someone.
-pub fn distinct(rows: &[Feeling]) -> impl Iterator<Item = &Feeling> {
+fn distinct(rows: &[Feeling]) -> impl Iterator<Item = &Feeling> {
     let repeats = |row: &Feeling, other: &Feeling| {
         other.toward.is_some() && other.name == row.name && other.level == row.level
     };

@@ -1,6 +1,7 @@
 //! `hap why`, and `why` at the prompt.
 
-use crate::support::{Folder, Run, hap, root};
+use crate::support::{Folder, Run, command, hap, root};
+use std::io::{BufRead, BufReader};
 
 const KITCHEN: &str = r#"
 event Ring(who)
@@ -105,6 +106,7 @@ fn what_does_not_exist_is_named() {
     refused("--tick 1").says("name an agent with `--agent`; the agents are Cook, Guest and Idler");
     refused("--agent Chef").says("there is no agent `Chef`").says("Cook, Guest and Idler");
     refused("--agent Cook --tick 0").says("ticks count from 1");
+    refused("--agent Cook --tick -1").says("it must be a whole number");
     refused("--agent Cook --tick 99").says("there is no tick 99: the story ended at tick 6: quiet");
     refused("--agent Cook --tick 5 --ticks 2").says("play on with `--ticks`");
     refused("--agent Cook --not super")
@@ -153,4 +155,78 @@ fn a_line_that_was_taken_back_is_no_longer_a_cause() {
     let run = Folder::with_story(BAR).hap_with_input("run main.hap", "beer\nmilk\nundo\nwhy\n").exits(0);
     let (_, answer) = run.out.split_once("> why\n").unwrap();
     assert!(answer.contains("the player typed \"beer\"") && !answer.contains("milk"), "{answer}");
+}
+
+#[test]
+fn an_old_goal_that_goes_on_is_followed_to_what_woke_it() {
+    let story = "var lit = false
+        act read() { }
+        agent Ann { goal study(); production study() { wait until lit; read() } }
+        agent Bob { goal do { wait 2; switch_on() }; act switch_on() { lit = true } }";
+    let run = Folder::with_story(story).hap("why main.hap --agent Ann").exits(0);
+    let expected = "At tick 4, Ann did read()  [main.hap:3]
+  just after the wait until `lit` ended  [main.hap:3]
+    after `lit = true`  [main.hap:4]
+    because Bob did switch_on() at tick 3  [main.hap:4]
+  for the goal study(), which Ann had from the start  [main.hap:3]
+";
+    assert_eq!(run.out, expected);
+
+    let run = example(
+        "why playground/main.hap --agent Sluggo --feeling anger",
+        "climb up to the tree house\nno thanks\n",
+    );
+    assert!(
+        run.out.contains("just after Sluggo heard Said(You, Sluggo, Speech(\"no thanks\""),
+        "{}",
+        run.out
+    );
+}
+
+#[test]
+fn every_mind_gives_reasons_for_its_feelings() {
+    for (question, reason) in [
+        ("holdup.hap --agent Officer --feeling fear", "came to feel startle 7"),
+        (
+            "ejam/ward.hap --agent Ward#1 --feeling distress",
+            "down from 0.43 at tick 7\n  because the goal calm_down() succeeded",
+        ),
+        (
+            "scream/poker_face.hap --feeling reproach",
+            "Brother.\n\nAt tick 3, Clerk came to feel reproach 4 toward Brother",
+        ),
+    ] {
+        let run = example(&format!("why {question}"), "").exits(0);
+        assert!(run.out.contains(reason), "{question}:\n{}", run.out);
+    }
+}
+
+#[test]
+fn an_answer_from_a_save_claims_nothing_of_the_time_before() {
+    let folder = Folder::with_story(KITCHEN);
+    folder.hap("run main.hap --ticks 2 --save two.hapsave").exits(0);
+    let ask =
+        |question: &str| folder.hap(&format!("why main.hap --load two.hapsave --agent Cook {question}"));
+    let run = ask("--not supper").exits(0);
+    assert!(run.out.starts_with("Since the save, Cook did not take up"), "{}", run.out);
+    assert!(run.out.ends_with("This reaches back only to the save at tick 2.\n"), "{}", run.out);
+    assert!(ask("--tick 3").exits(0).out.contains("Cook did say(\"Coming!\")"));
+    ask("--tick 2").exits(2).says("tick 2 is not after the save");
+}
+
+#[test]
+fn a_watched_question_is_answered_again_after_an_edit() {
+    let folder = Folder::with_story("agent Ann { goal print(\"one\") }");
+    let mut child = command(folder.path(), &["why", "main.hap", "--watch"]).spawn().unwrap();
+    drop(child.stdin.take());
+    let mut printed = BufReader::new(child.stdout.take().unwrap())
+        .lines()
+        .map(Result::unwrap)
+        .filter(|line| line.contains('|'));
+    let first = printed.next();
+    folder.write("main.hap", "agent Ann { goal print(\"another\") }");
+    let second = printed.next();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!([first.unwrap(), second.unwrap()], ["  | one", "  | another"]);
 }

@@ -1,0 +1,60 @@
+// Making and finding elements. Text only ever enters the page as text nodes.
+
+/** How many colours `page.css` has for agents. */
+const HUES = 6;
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string} classes
+ * @param {(Node | string)[]} children
+ */
+export function make(tag, classes, ...children) {
+  const element = document.createElement(tag);
+  if (classes) element.className = classes;
+  element.append(...children);
+  return element;
+}
+
+/**
+ * @param {string} classes
+ * @param {string} label
+ * @param {() => void} press
+ */
+export function button(classes, label, press) {
+  const element = make("button", classes, label);
+  element.addEventListener("click", press);
+  return element;
+}
+
+/**
+ * @template {HTMLElement} Kind
+ * @param {string} id
+ * @param {new () => Kind} kind
+ */
+export function byId(id, kind) {
+  const element = document.getElementById(id);
+  if (!(element instanceof kind)) throw new Error(`the page has no #${id}`);
+  return element;
+}
+
+/**
+ * The class that gives an element an agent's colour.
+ * @param {number | null} agent
+ */
+export function hue(agent) {
+  return agent === null ? "hue-none" : `hue-${agent % HUES}`;
+}
+
+/**
+ * Scrolls a pane, and nothing around it, so that an element is in view with some room around it.
+ * @param {HTMLElement} pane
+ * @param {Element} element
+ */
+export function reveal(pane, element) {
+  const [outer, inner] = [pane.getBoundingClientRect(), element.getBoundingClientRect()];
+  const room = Math.max(0, Math.min(outer.height / 8, (outer.height - inner.height) / 4));
+  if (inner.top < outer.top + room || inner.bottom > outer.bottom - room) {
+    pane.scrollTop += inner.top - outer.top - Math.max(0, outer.height - inner.height) / 3;
+  }
+}
