@@ -10,11 +10,19 @@ use std::path::Path;
 pub const SAVE_EXTENSION: &str = "hapsave";
 pub const PROGRAM_EXTENSION: &str = "hapc";
 
-/// What a file claims to be. A pipe is not looked at, since that would use it up.
+/// The mark and the version.
+const CLAIM_BYTES: u64 = 12;
+
+/// What a file claims to be.
 pub fn kind_of(path: &Path) -> Option<Stored> {
-    let mut mark = [0; 8];
-    std::fs::File::open(Some(path).filter(|path| path.is_file())?).ok()?.read_exact(&mut mark).ok()?;
-    Stored::of(&mark)
+    Stored::of(&claim_of(path)?)
+}
+
+/// A pipe is not looked at, since that would use it up.
+fn claim_of(path: &Path) -> Option<Vec<u8>> {
+    let (file, mut claim) =
+        (std::fs::File::open(Some(path).filter(|path| path.is_file())?).ok()?, Vec::new());
+    file.take(CLAIM_BYTES).read_to_end(&mut claim).ok().map(|_| claim)
 }
 
 pub fn read_program(path: &Path) -> Outcome<Program> {
@@ -47,6 +55,9 @@ fn refusal(path: &Path, error: &LoadError) -> Failure {
 /// Fails unless a file of this kind could be put there without the loss of something else, such as a script.
 pub fn check_destination(path: &Path, kind: Stored) -> Outcome {
     let problem = match path.metadata() {
+        Ok(_) if claim_of(path).is_some_and(|claim| Stored::is_newer(&claim)) => {
+            "it is there already, and is from a newer version of Hap".to_owned()
+        }
         Ok(old) if old.is_file() && (old.len() == 0 || kind_of(path) == Some(kind)) => return Ok(()),
         Ok(_) => format!("it is there already, and is not a {kind}"),
         Err(_) if path.parent().is_some_and(|folder| folder.join(".").is_dir()) => return Ok(()),

@@ -27,7 +27,7 @@ pub struct LoadError {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum LoadErrorKind {
-    /// It is some other kind of file.
+    /// It is some other kind of file, or a save of another story.
     Foreign,
     /// Its end is missing.
     CutOff,
@@ -108,15 +108,23 @@ impl Story {
             options.0,
             &mut Bridge { program, host },
         );
+        Self::loaded(program, loaded)
+    }
+
+    fn loaded(
+        program: &Program,
+        loaded: Result<(hap_runtime::Story, Vec<save::Change>), save::LoadError>,
+    ) -> Result<(Self, Vec<Change>), LoadError> {
         let (inner, changes) = loaded.map_err(|error| LoadError::new(Stored::Save, error, Some(program)))?;
         let changes = changes.into_iter().map(|change| program.change(change)).collect();
         Ok((Self { program: program.clone(), inner }, changes))
     }
 
     /// Goes on in an edited script, as if by [`save`](Self::save) and [`load`](Self::load), so take the story's lines
-    /// first. After an error the story is as it was.
+    /// first. No edit is too large. After an error the story is as it was.
     pub fn reload(&mut self, program: &Program, host: &mut dyn Host) -> Result<Vec<Change>, LoadError> {
-        let (story, changes) = Self::load(program, &self.save(), self.options(), host)?;
+        let reloaded = self.inner.reloaded(program.linked().clone(), &mut Bridge { program, host });
+        let (story, changes) = Self::loaded(program, reloaded)?;
         *self = story;
         Ok(changes)
     }
@@ -192,6 +200,12 @@ impl Stored {
             save::Stored::Program => Self::Program,
         })
     }
+
+    /// Whether a later release wrote this file, in a format that this one cannot read and should not replace. Its
+    /// first 12 bytes are enough.
+    pub fn is_newer(bytes: &[u8]) -> bool {
+        save::Stored::of(bytes).is_some_and(|kind| kind.is_newer(bytes))
+    }
 }
 
 impl LoadError {
@@ -209,6 +223,10 @@ impl LoadError {
             Foreign(Some(save::Stored::Program)) => {
                 (Kind::Foreign, format!("this is a compiled program, not a {what}"))
             }
+            OtherStory => (
+                Kind::Foreign,
+                "this is a save of another story: this script lacks nearly all of its cast".into(),
+            ),
             CutOff => (Kind::CutOff, format!("the {what} is cut off: its end is missing")),
             Damaged(how) => (Kind::Damaged, format!("the {what} is damaged: {how}")),
             Newer(version) => (

@@ -43,6 +43,9 @@ impl Default for Limits {
 /// What a step costs, in the units of [`Limits::work`].
 pub(crate) const STEP_WORK: u64 = 10;
 
+/// What it costs to evaluate a monitor or a watched annotation.
+pub(crate) const WATCH_WORK: u64 = 4;
+
 /// What a record of the trace costs. Without it, a traced turn that never ends would take minutes to say so.
 pub(crate) const RECORD_WORK: u64 = 100;
 

@@ -104,6 +104,10 @@ fn the_defaults_stop_a_runaway_with_a_short_message() {
         (Limit::ValueSize, "agent A { goal do { let x = [1]; loop { x += x } } }"),
         (Limit::ValueSize, "agent A { goal print(0..1e12) }"),
         (Limit::ValueDepth, "agent A { goal do { let x = []; for n in 0..200000 { x = [x] } } }"),
+        (Limit::Work, "fn f() { loop { } }\nagent A { goal f() }"),
+        (Limit::Events, "event E\nagent A { goal emit E(); generator g on E { emit E(); emit E() } }"),
+        (Limit::LiveGoals, "parallel production g() { g(); g() }\nagent A { goal g() }"),
+        (Limit::Work, "conflict g, g\nproduction g() { g() }\nagent A { goal g(); goal g() }"),
         (Limit::Entities, "trait T { goal do { loop { create(T); wait 1 } } }\nagent A is T { }"),
     ];
     for (limit, script) in runaways {
@@ -114,8 +118,21 @@ fn the_defaults_stop_a_runaway_with_a_short_message() {
 
 #[test]
 fn the_defaults_admit_goals_10_000_deep() {
-    let script = "production g(n) { if n > 0 { g(n - 1) } else { print(n) } }\nagent A { goal g(10000) }";
-    assert_eq!(Folder::with_story(script).hap("run main.hap").exits(0).out, "0\n");
+    for (declared, call) in
+        [("", "g(n - 1)"), ("", "parallel { g(n - 1); wait 0 }"), ("conflict g, g", "g(n - 1)")]
+    {
+        let production = format!("production g(n) {{ if n > 0 {{ {call} }} else {{ print(n) }} }}");
+        let script = format!("{declared}\n{production}\nagent A {{ goal g(10000) }}");
+        assert_eq!(Folder::with_story(script).hap("run main.hap").exits(0).out, "0\n");
+    }
+}
+
+#[test]
+fn the_defaults_admit_a_script_of_32_mib() {
+    let line = format!("  say(\"{}\")\n", "And so on. ".repeat(100));
+    let lines = line.repeat((32 << 20) / line.len() + 1);
+    let script = format!("act say(line) {{ }}\nagent A {{ goal do {{\n{lines}}} }}");
+    Folder::with_story(script).hap("run main.hap").exits(0).says("tick limit");
 }
 
 #[test]

@@ -135,14 +135,11 @@ impl State {
             |thread: &Thread| self.nodes.get(thread.owner).map_or(ThreadId::NONE, |owner| owner.thread);
         let (mut a, mut b) = (&self.threads[a], &self.threads[b]);
         let by_depth = a.depth.cmp(&b.depth);
-        while a.depth > b.depth {
-            a = &self.threads[parent(a)];
-        }
-        while b.depth > a.depth {
-            b = &self.threads[parent(b)];
-        }
+        (a, b) = (self.ancestor_at(a, b.depth), self.ancestor_at(b, a.depth));
         while a.owner != b.owner && parent(a) != parent(b) {
-            (a, b) = (&self.threads[parent(a)], &self.threads[parent(b)]);
+            let above =
+                if a.shortcut == b.shortcut { (parent(a), parent(b)) } else { (a.shortcut, b.shortcut) };
+            (a, b) = (&self.threads[above.0], &self.threads[above.1]);
         }
         if a.owner == b.owner {
             return a.order.cmp(&b.order).then(by_depth);

@@ -1,6 +1,6 @@
 //! Priorities and suspension: what a node hands down to all that is below it.
 
-use super::{Doing, Kind};
+use super::{Doing, Kind, Node};
 use crate::arena::{EntityId, NodeId, ThreadId};
 use crate::link::Reflected;
 use crate::state::{Run, State};
@@ -18,6 +18,7 @@ struct Contest {
     /// The goals of each name, highest rank first.
     by_name: FxHashMap<NameId, Vec<NodeId>>,
     verdicts: FxHashMap<NodeId, Verdict>,
+    pairs_compared: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,11 +47,18 @@ impl State {
 
     /// Whether one is above the other.
     fn are_in_line(&self, a: NodeId, b: NodeId) -> bool {
-        let (upper, mut lower) = if self.nodes[a].depth < self.nodes[b].depth { (a, b) } else { (b, a) };
-        while self.nodes[lower].depth > self.nodes[upper].depth {
-            lower = self.nodes[lower].parent;
-        }
-        lower == upper
+        let (a, b) = (&self.nodes[a], &self.nodes[b]);
+        let (upper, lower) = if a.depth < b.depth { (a, b) } else { (b, a) };
+        let branch = || self.ancestor_at(&self.threads[lower.thread], self.threads[upper.thread].depth + 1);
+        let is_at_or_below = |owner: &Node| owner.thread == upper.thread && owner.depth >= upper.depth;
+        upper.thread == lower.thread || self.nodes.get(branch().owner).is_some_and(is_at_or_below)
+    }
+
+    /// As in a goal that calls itself. Then there is nothing to decide, however many they are.
+    fn are_free_on_one_thread(&self, rivals: &[NodeId]) -> bool {
+        let is_free = |node: &Node| !node.goal().suspended && !node.goal().held;
+        let mut nodes = rivals.iter().map(|rival| &self.nodes[*rival]);
+        nodes.all(|node| node.thread == self.nodes[rivals[0]].thread && is_free(node))
     }
 
     /// Whether `rival` would suspend `goal` if they conflicted and it were itself free.
@@ -113,8 +121,13 @@ impl<'a> Run<'a> {
     /// Suspends and resumes.
     pub(super) fn decide_conflicts(&mut self) {
         let mut rivals = self.state.entities[self.agent].rare().rivals.clone();
+        if self.state.are_free_on_one_thread(&rivals) {
+            self.state.fuel = self.state.fuel.saturating_sub(rivals.len() as u64);
+            return;
+        }
         rivals.sort_by(|a, b| self.state.rank_order(*a, *b));
-        let mut contest = Contest { by_name: FxHashMap::default(), verdicts: FxHashMap::default() };
+        let mut contest =
+            Contest { by_name: FxHashMap::default(), verdicts: FxHashMap::default(), pairs_compared: 0 };
         for rival in &rivals {
             contest.by_name.entry(self.state.nodes[*rival].goal().name).or_default().push(*rival);
         }
@@ -128,7 +141,7 @@ impl<'a> Run<'a> {
                 changed.push((goal, by));
             }
         }
-        self.state.fuel = self.state.fuel.saturating_sub(rivals.len() as u64);
+        self.state.fuel = self.state.fuel.saturating_sub(rivals.len() as u64 + contest.pairs_compared);
         changed.iter().for_each(|(goal, by)| self.set_suspended(*goal, *by));
         let mut displaced: Vec<ThreadId> =
             changed.iter().flat_map(|(goal, _)| self.hand_down(*goal)).collect();
@@ -179,6 +192,7 @@ impl<'a> Run<'a> {
         for name in self.conflicts_of(goal) {
             for index in 0..contest.by_name.get(name).map_or(0, Vec::len) {
                 let rival = contest.by_name[name][index];
+                contest.pairs_compared += 1;
                 if self.state.rank_order(rival, best.unwrap_or(goal)).is_ge() {
                     break;
                 }

@@ -43,6 +43,8 @@ pub(crate) struct Thread {
     pub frame: FrameId,
     /// How many threads are above it.
     pub depth: u32,
+    /// One of those, spaced as in a skew-binary list, so that any of them is a logarithmic number of moves away.
+    pub shortcut: ThreadId,
     /// Its siblings form a ring, in which `order` rises.
     pub previous: ThreadId,
     pub next: ThreadId,
@@ -335,6 +337,7 @@ impl State {
             owner,
             frame,
             depth,
+            shortcut: self.nodes.get(owner).map_or(ThreadId::NONE, |owner| self.shortcut_below(owner.thread)),
             previous: ThreadId::NONE,
             next: ThreadId::NONE,
             order: 0,
@@ -354,6 +357,22 @@ impl State {
         self.join_siblings(id);
         self.tracer.note_thread(id, 0);
         id
+    }
+
+    fn shortcut_below(&self, parent: ThreadId) -> ThreadId {
+        let near = &self.threads[parent];
+        let Some(middle) = self.threads.get(near.shortcut) else { return parent };
+        let is_even = |far: &Thread| near.depth - middle.depth == middle.depth - far.depth;
+        if self.threads.get(middle.shortcut).is_some_and(is_even) { middle.shortcut } else { parent }
+    }
+
+    /// The thread itself, if it is no deeper than that.
+    pub fn ancestor_at<'s>(&'s self, mut thread: &'s Thread, depth: u32) -> &'s Thread {
+        while thread.depth > depth {
+            let far = &self.threads[thread.shortcut];
+            thread = if far.depth >= depth { far } else { &self.threads[self.nodes[thread.owner].thread] };
+        }
+        thread
     }
 
     /// A root that starts when its agent next settles.

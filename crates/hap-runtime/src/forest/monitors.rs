@@ -4,6 +4,7 @@ use super::outcomes::Signal;
 use super::{Doing, Thread};
 use crate::arena::{NodeId, ThreadId, WatchId};
 use crate::error::Outcome;
+use crate::limits::WATCH_WORK;
 use crate::state::{At, Run, State};
 use crate::timers::Timer;
 use crate::trace::{Monitor, What};
@@ -223,7 +224,7 @@ impl Run<'_> {
             self.state.threads[thread].until = place + 1;
             let Some(letter) = letter else { continue };
             let matches = self.attempt(at, |run| {
-                run.spend(1).map_err(|fault| fault.at(step.span))?;
+                run.spend(WATCH_WORK).map_err(|fault| fault.at(step.span))?;
                 condition.map_or(Ok(true), |test| {
                     run.purely(|run| run.holds_for(test, Value::Record(letter.event.clone())))
                 })

@@ -3,6 +3,7 @@
 use super::outcomes::Signal;
 use super::{Doing, Letter, Ranking};
 use crate::arena::{EntityId, NodeId, ThreadId, WatchId};
+use crate::limits::WATCH_WORK;
 use crate::link::Reflected;
 use crate::state::Run;
 use crate::trace::What;
@@ -215,7 +216,7 @@ impl Run<'_> {
         let expr = self.declared_on(node)[index].1;
         let span = self.span_of(expr, &self.program.steps[self.state.nodes[node].step].span);
         self.test_watch(id, self.state.at_step_of(node), quietly, |run| {
-            run.spend(1).map_err(|fault| fault.at(span))?;
+            run.spend(WATCH_WORK).map_err(|fault| fault.at(span))?;
             run.evaluate(expr)
         })
     }

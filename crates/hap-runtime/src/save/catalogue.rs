@@ -1,13 +1,8 @@
-//! A program's declarations, by the families that a save knows them in, and its consts.
+//! A program's declarations, by the families that a save knows them in.
 
 use super::format::{Member, Sort};
 use super::likeness::digest;
 use super::outline::Body;
-use crate::host::NoHost;
-use crate::link::Linked;
-use crate::state::{Run, State};
-use crate::story::Options;
-use crate::value::Value;
 use hap_ir::*;
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
@@ -107,17 +102,4 @@ impl<'p> Catalogue<'p> {
 
 pub fn digest_of_global(program: &Program, global: GlobalId) -> u64 {
     digest([(0, program.source(program.globals[global].span))])
-}
-
-/// For each global, its value if it is a const that the script alone decides, and else `Unset`. They are worked
-/// out in a story of their own that has not begun, where nothing may be changed or drawn at random.
-pub fn fixed_consts(linked: &Linked, options: &Options) -> Vec<Value> {
-    let (mut state, mut host) = (State::new(linked, options.clone()), NoHost);
-    let mut run = Run::new(linked, &mut state, &mut host);
-    run.refuel();
-    linked.program.cast.iter().for_each(|class| _ = run.add_entity(*class, 0));
-    let fixed = |(id, global): (GlobalId, &Global)| {
-        global.constant.then(|| run.purely(|run| run.global(id)).ok()).flatten().unwrap_or(Value::Unset)
-    };
-    linked.program.globals.iter().map(fixed).collect()
 }

@@ -42,6 +42,11 @@ impl Stored {
         }
     }
 
+    /// Whether these bytes start a file of this kind, in a version that cannot be read.
+    pub fn is_newer(self, bytes: &[u8]) -> bool {
+        matches!(self.open::<()>(bytes), Err(LoadError::Newer(_)))
+    }
+
     pub(super) fn seal(self, contents: &impl Serialize) -> Vec<u8> {
         let mut bytes = postcard::to_extend(contents, vec![0; HEAD_BYTES])
             .expect("postcard can write any plain struct into memory");

@@ -209,6 +209,8 @@ pub enum Value {
     Goal(GoalRef),
     /// An index into [`Save::shared`].
     Shared(u32),
+    /// A field or a variable that has the starting value which the script alone gives it.
+    Starting,
 }
 
 /// A value that is stored once, however often it is used.

@@ -11,6 +11,7 @@ mod format;
 mod likeness;
 mod outline;
 mod read;
+mod starting;
 mod wakings;
 mod write;
 
@@ -29,6 +30,8 @@ use std::sync::Arc;
 pub enum LoadError {
     /// It is something else; perhaps Hap's other kind of file.
     Foreign(Option<Stored>),
+    /// It is a save, but hardly any of its cast is in this script.
+    OtherStory,
     CutOff,
     Damaged(&'static str),
     /// With its version.
@@ -78,7 +81,22 @@ impl Story {
         options: Options,
         host: &mut dyn Host,
     ) -> Result<(Self, Vec<Change>), LoadError> {
-        let (state, changes) = read::load(&linked, &Stored::Save.open(bytes)?, options, host)?;
+        let save = Stored::Save.open(bytes)?;
+        if read::is_of_another_story(&linked.program, &save) {
+            return Err(LoadError::OtherStory);
+        }
+        let (state, changes) = read::load(&linked, &save, options, host)?;
+        Ok((Self { linked, state }, changes))
+    }
+
+    /// This story in an edited script, however little is left of it.
+    pub fn reloaded(
+        &self,
+        linked: Arc<Linked>,
+        host: &mut dyn Host,
+    ) -> Result<(Self, Vec<Change>), LoadError> {
+        let save = Stored::Save.open(&self.save())?;
+        let (state, changes) = read::load(&linked, &save, self.options().clone(), host)?;
         Ok((Self { linked, state }, changes))
     }
 

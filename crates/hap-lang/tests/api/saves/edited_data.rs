@@ -24,6 +24,42 @@ fn added_fields_take_their_defaults_and_others_keep_their_values() {
 }
 
 #[test]
+fn a_value_that_the_story_has_not_changed_follows_its_edited_starting_value() {
+    let script = story(
+        "const N = 1; var calm = N; var rain = N; trait Mug { var size = 1; var beans = 1 }
+         thing Jar is Mug { var mugs = every(Mug) }",
+        "rain = 5; Jar.beans = 5; create(Mug, beans: 5)",
+        "[calm, rain, Jar.mugs, map(every(Mug), |mug| [mug.size, mug.beans])]",
+    );
+    let edits =
+        [("= 1;", "= 2;"), ("beans = 1", "beans = 2"), ("thing Jar", "thing Pot is Mug { }; thing Jar")];
+    assert_eq!(
+        edit(&script, 1, &edits),
+        (vec!["[2, 5, [Pot, Jar], [[2, 2], [2, 5], [2, 5]]]".into()], vec![])
+    );
+}
+
+#[test]
+fn a_starting_value_is_neither_drawn_again_nor_worked_out_from_later_values() {
+    let script = story(
+        "var die = random(); var twice = 2 * die; var n = 1; var next = n + 1; var order = [1: 0, 2: 0]",
+        "kept = twice; n = 9; order = [2: 0, 1: 0]",
+        "[kept == twice, twice == 2 * die, next, order]",
+    );
+    assert_eq!(edit(&script, 1, &[]).0, ["[true, true, 2, [2: 0, 1: 0]]"]);
+}
+
+#[test]
+fn what_is_gone_leaves_its_maps_and_a_variable_that_held_it_starts_again() {
+    let script = story(
+        "thing Home { }; thing Inn { }; thing Fair is Spot { }; trait Spot { }; var place = Home",
+        "place = every(Spot)[0]; kept = [place: 1, 2: place, 3: nil, 4: Inn]",
+        "[place, kept]",
+    );
+    assert_eq!(edit(&script, 1, &[("thing Fair is Spot { }; ", "")]).0, ["[Home, [3: nil, 4: Inn]]"]);
+}
+
+#[test]
 fn an_added_agent_starts_and_a_removed_one_becomes_nil() {
     let script = story("agent Old { }; trait T { }", "kept = every(T); create(T)", "[kept, create(T)]");
     let script = script.replace("agent Old { }", "agent Old is T { }");
@@ -31,7 +67,7 @@ fn an_added_agent_starts_and_a_removed_one_becomes_nil() {
     assert_eq!(lines, ["here", "[[nil], T#2]"]);
     assert_eq!(
         report,
-        ["dropped: `Old` is gone", "dropped: the entity `Old` is gone, so values that held it are `nil`"]
+        ["dropped: `Old` is gone", "dropped: the entity `Old` is gone from the values that held it"]
     );
 }
 
@@ -74,7 +110,7 @@ fn a_lambda_that_needs_a_new_capture_is_dropped() {
     let script = story("", "let by = 3; kept = |x| x * 2", "kept");
     let (lines, report) = edit(&script, 1, &[("x * 2", "x * by")]);
     assert_eq!(lines, ["nil"]);
-    assert_eq!(report, ["dropped: `|x| x * 2` is gone, so values that held it are `nil`"]);
+    assert_eq!(report, ["dropped: `|x| x * 2` is gone from the values that held it"]);
 }
 
 #[test]

@@ -66,6 +66,15 @@ fn each_fault_is_told_apart() {
 }
 
 #[test]
+fn a_save_of_another_story_is_refused_but_no_live_edit_is() {
+    let (program, save) = saved_tavern();
+    let other = Program::compile("agent Stranger { }").unwrap();
+    assert_eq!(load(&other, &save).unwrap_err().kind(), &LoadErrorKind::Foreign);
+    assert!(load(&Program::compile("agent Cook { }").unwrap(), &save).is_ok());
+    assert!(load(&program, &save).unwrap().reload(&other, &mut NoHost).is_ok());
+}
+
+#[test]
 fn a_forged_save_is_refused_or_plays() {
     let (program, save) = saved_tavern();
     let loaded = seeds(400).filter_map(|seed| load(&program, &forged(&save, HEAD_BYTES, seed)).ok());

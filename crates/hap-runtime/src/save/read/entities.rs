@@ -86,7 +86,8 @@ impl Reader<'_> {
                     self.dropped(None, format!("the field `{field}` of `{owner}` is gone"));
                     continue;
                 };
-                self.run.state.entities[entity.id].fields[slot] = self.variable(*value)?;
+                self.run.state.entities[entity.id].fields[slot] =
+                    self.variable(*value, self.starting.field(entity, slot))?;
                 if self.run.linked.classes[entity.class].turn_order_slot == Some(slot) {
                     self.run.state.roster.set_turn_order(entity.id, finite(saved.turn_order)?);
                 }

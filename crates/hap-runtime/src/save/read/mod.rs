@@ -9,8 +9,9 @@ mod stages;
 mod symbols;
 mod values;
 
-use super::catalogue::{digest_of_global, fixed_consts};
+use super::catalogue::digest_of_global;
 use super::format::{self, NameRef, Save};
+use super::starting::Starting;
 use super::{Change, ChangeKind, LoadError, wakings};
 use crate::arena::ThreadId;
 use crate::error::{Fault, Outcome, RunError};
@@ -24,7 +25,8 @@ use crate::value::{Entity, Value};
 use farewells::Farewells;
 use hap_ir::{GlobalId, Id, NameId, Program, Span};
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::borrow::Cow;
 use symbols::Symbols;
 
 type Loaded<T = ()> = Result<T, LoadError>;
@@ -32,10 +34,14 @@ type Loaded<T = ()> = Result<T, LoadError>;
 /// No story counts this far, and counting on from here cannot overflow.
 const MAX_COUNT: u64 = 1 << 62;
 
+/// A script must still have one in this many of a save's agents, things and traits.
+const CAST_PER_SURVIVOR: usize = 5;
+
 struct Reader<'a> {
     run: Run<'a>,
     program: &'a Program,
     save: &'a Save,
+    starting: &'a Starting<'a>,
     symbols: Symbols,
     budget: Budget,
     /// By their places in the save.
@@ -80,6 +86,15 @@ fn streams(saved: &[(String, u64)]) -> IndexMap<String, Stream> {
     saved.iter().map(|(name, state)| (name.clone(), Stream(*state))).collect()
 }
 
+/// Two stories often share a name or two, such as the player's.
+pub(super) fn is_of_another_story(program: &Program, save: &Save) -> bool {
+    let here: FxHashSet<&str> = program.classes.values().map(|class| program.name(class.name)).collect();
+    let names = save.symbols.classes.iter().filter_map(|class| save.symbols.names.get(class.name as usize));
+    let own = names.filter(|name| !matches!(name.owner, Some((true, _))));
+    let kept = own.clone().filter(|name| here.contains(name.text.as_str()));
+    kept.count() * CAST_PER_SURVIVOR < own.count()
+}
+
 pub(super) fn load(
     linked: &Linked,
     save: &Save,
@@ -87,17 +102,20 @@ pub(super) fn load(
     host: &mut dyn Host,
 ) -> Loaded<(Box<State>, Vec<Change>)> {
     options.seed = save.seed;
-    let globals = fixed_consts(linked, &options);
+    let starting = &Starting::new(linked, &options);
     let mut budget = Budget(options.limits.work.max(Limits::default().work).saturating_mul(4));
     let symbols = Symbols::resolve(&linked.program, &save.symbols, &mut budget)?;
     let mut state = Box::new(State::new(linked, options));
     // Building the forest is no part of the story.
     let is_traced = std::mem::take(&mut state.tracer.on);
-    state.globals = globals;
+    for (id, _) in linked.program.globals.iter().filter(|(_, global)| global.constant) {
+        state.globals[id.index()] = starting.global(id).clone();
+    }
     let mut reader = Reader {
         run: Run::new(linked, &mut state, host),
         program: &linked.program,
         save,
+        starting,
         symbols,
         budget,
         entities: Vec::new(),
@@ -178,7 +196,9 @@ impl<'a> Reader<'a> {
         }
         for &(name, value) in &self.save.variables {
             match self.symbols.name(name)?.and_then(|name| by_name.get_mut(&(name, false))?.pop()) {
-                Some(id) => self.run.state.globals[id.index()] = self.variable(value)?,
+                Some(id) => {
+                    self.run.state.globals[id.index()] = self.variable(value, self.starting.global(id))?
+                }
                 None => self.dropped(None, format!("the variable `{}` is gone", self.spelling(name))),
             }
         }
@@ -192,7 +212,7 @@ impl<'a> Reader<'a> {
             if let Some(id) =
                 self.symbols.name(name)?.and_then(|name| unchanged.get_mut(&(name, digest))?.pop())
             {
-                self.run.state.globals[id.index()] = self.variable(value)?;
+                self.run.state.globals[id.index()] = self.variable(value, self.starting.global(id))?;
             }
         }
         Ok(())
@@ -245,8 +265,8 @@ impl<'a> Reader<'a> {
         self.run.state.entities[agent.id].takes_turns().then_some(agent)
     }
 
-    fn spelling(&self, name: NameRef) -> &'a str {
-        self.save.symbols.names.get(name as usize).map_or("", |name| brief(&name.text))
+    fn spelling(&self, name: NameRef) -> Cow<'a, str> {
+        brief(self.save.symbols.names.get(name as usize).map_or("", |name| &name.text))
     }
 
     fn dropped(&mut self, entity: Option<Entity>, message: String) {
@@ -262,7 +282,8 @@ impl<'a> Reader<'a> {
 }
 
 /// As much of a text as a report quotes.
-fn brief(text: &str) -> &str {
+fn brief(text: &str) -> Cow<'_, str> {
     const QUOTED_BYTES: usize = 80;
-    text[..text.floor_char_boundary(QUOTED_BYTES)].lines().next().unwrap_or("").trim_end()
+    let start = text[..text.floor_char_boundary(QUOTED_BYTES)].lines().next().unwrap_or("").trim_end();
+    if start == text.trim_end() { start.into() } else { format!("{start}…").into() }
 }

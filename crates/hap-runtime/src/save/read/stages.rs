@@ -63,7 +63,7 @@ impl Reader<'_> {
                 )
             }
             Fate::Lost(reason) => {
-                let goal = site.saved.goal.as_ref().map_or("", |goal| self.spelling(goal.name));
+                let goal = site.saved.goal.as_ref().map(|goal| self.spelling(goal.name)).unwrap_or_default();
                 (Doing::Choosing, format!("`{goal}` chooses again: {reason}"))
             }
         };

@@ -1,4 +1,4 @@
-//! Reading values and goal records. Whatever the script no longer has becomes `nil`.
+//! Reading values and goal records. Whatever the script no longer has becomes `nil`, or leaves its map.
 
 use super::{Loaded, Reader, brief, finite, get, require};
 use crate::arena::{EntityId, GoalId, NodeId};
@@ -141,9 +141,17 @@ impl Reader<'_> {
         Ok(known)
     }
 
-    /// The value of a field or a global, which may be waiting for its starting value.
-    pub(super) fn variable(&mut self, saved: format::Value) -> Loaded<Value> {
-        if let format::Value::Unset = saved { Ok(Value::Unset) } else { self.value(saved) }
+    /// The value of a field or a global. One whose value is gone starts again, and `Unset` is worked out later.
+    pub(super) fn variable(&mut self, saved: format::Value, starting: &Value) -> Loaded<Value> {
+        Ok(match saved {
+            format::Value::Unset => Value::Unset,
+            format::Value::Starting => starting.clone(),
+            _ => self.unless_gone(saved)?.unwrap_or_else(|| starting.clone()),
+        })
+    }
+
+    fn unless_gone(&mut self, saved: format::Value) -> Loaded<Option<Value>> {
+        Ok(Some(self.value(saved)?).filter(|value| !value.is_nil() || matches!(saved, format::Value::Nil)))
     }
 
     pub(super) fn values(&mut self, saved: &[format::Value]) -> Loaded<Vec<Value>> {
@@ -165,7 +173,7 @@ impl Reader<'_> {
         use format::Value as Saved;
         let program = self.program;
         Ok(match saved {
-            Saved::Nil | Saved::Unset => Value::Nil,
+            Saved::Nil | Saved::Unset | Saved::Starting => Value::Nil,
             Saved::Bool(truth) => Value::Bool(truth),
             Saved::Whole(number) => Value::Number(number.into()),
             Saved::Number(number) => Value::Number(finite(number)?),
@@ -223,14 +231,14 @@ impl Reader<'_> {
     fn lost(&mut self, what: &str, name: NameRef) -> Value {
         self.dropped(
             None,
-            format!("the {what} `{}` is gone, so values that held it are `nil`", self.spelling(name)),
+            format!("the {what} `{}` is gone from the values that held it", self.spelling(name)),
         );
         Value::Nil
     }
 
     fn lost_declaration(&mut self, declaration: DeclarationRef) -> Value {
         let head = brief(&self.save.symbols.declarations[declaration as usize].outline.head);
-        self.dropped(None, format!("`{head}` is gone, so values that held it are `nil`"));
+        self.dropped(None, format!("`{head}` is gone from the values that held it"));
         Value::Nil
     }
 
@@ -239,8 +247,9 @@ impl Reader<'_> {
             Shared::Text(text) => Value::text(text),
             Shared::List(items) => Value::list(self.values(items)?),
             Shared::Map(entries) => {
-                let read = |&(key, value)| Ok((self.value(key)?, self.value(value)?));
-                let entries: Vec<(Value, Value)> = entries.iter().map(read).collect::<Loaded<_>>()?;
+                let read = |&(key, value)| Ok(self.unless_gone(key)?.zip(self.unless_gone(value)?));
+                let kept = entries.iter().map(read).filter_map(Result::transpose);
+                let entries: Vec<(Value, Value)> = kept.collect::<Loaded<_>>()?;
                 self.afford_keys(entries.iter().map(|(key, _)| key))?;
                 Value::map(entries)
             }
@@ -254,7 +263,7 @@ impl Reader<'_> {
                 let found = natives.find(|(_, native)| native.library == *library && native.name == *name);
                 found.map(|(id, _)| Value::Native(id)).unwrap_or_else(|| {
                     let message = format!(
-                        "the script no longer uses `{}`, so values that held it are `nil`",
+                        "the script no longer uses `{}`, so it is gone from the values that held it",
                         brief(name)
                     );
                     self.dropped(None, message);

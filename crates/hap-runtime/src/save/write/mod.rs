@@ -4,8 +4,9 @@ mod forest;
 mod symbols;
 mod values;
 
-use super::catalogue::{Declared, digest_of_global, fixed_consts};
+use super::catalogue::{Declared, digest_of_global};
 use super::format::{self, Save, Standing, TriggerState};
+use super::starting::{Starting, are_identical};
 use super::wakings;
 use crate::arena::{GoalId, WatchId};
 use crate::entities::{NEWCOMER, Rare, THING};
@@ -25,6 +26,7 @@ struct Writer<'s> {
     linked: &'s Linked,
     program: &'s Program,
     state: &'s State,
+    starting: &'s Starting<'s>,
     symbols: Symbols<'s>,
     shared: Vec<format::Shared>,
     /// By address, the values that have been written and may be met again. Each is kept, so that no other can
@@ -35,10 +37,12 @@ struct Writer<'s> {
 
 pub(super) fn save(linked: &Linked, state: &State) -> Save {
     let program = &linked.program;
+    let starting = &Starting::new(linked, &state.options);
     let mut writer = Writer {
         linked,
         program,
         state,
+        starting,
         symbols: Symbols::new(program),
         shared: Vec::new(),
         written: FxHashMap::default(),
@@ -89,16 +93,30 @@ fn streams(streams: &IndexMap<String, Stream>) -> Vec<(String, u64)> {
 
 impl<'s> Writer<'s> {
     fn globals(&mut self, save: &mut Save) {
-        let fixed = fixed_consts(self.linked, &self.state.options);
         for (id, global) in self.program.globals.iter() {
-            let value = &self.state.globals[id.index()];
+            let (value, starting) = (&self.state.globals[id.index()], self.starting.global(id));
             if !global.constant {
-                save.variables.push((self.symbols.name(global.name), self.value(value)));
-            } else if *value != fixed[id.index()] {
+                save.variables.push((self.symbols.name(global.name), self.variable(value, starting)));
+            } else if !are_identical(value, starting) {
                 let digest = digest_of_global(self.program, id);
                 save.consts.push((self.symbols.name(global.name), digest, self.value(value)));
             }
         }
+    }
+
+    fn variable(&mut self, value: &Value, starting: &Value) -> format::Value {
+        if are_identical(value, starting) { format::Value::Starting } else { self.value(value) }
+    }
+
+    fn fields(&mut self, entity: Entity) -> Vec<format::Value> {
+        let (state, starting) = (self.state, self.starting);
+        let order_slot = self.linked.classes[entity.class].turn_order_slot;
+        // The turn order is settled for good, so its field must not follow an edit.
+        let field = |(slot, value)| match Some(slot) == order_slot {
+            true => self.value(value),
+            false => self.variable(value, starting.field(entity, slot)),
+        };
+        state.entities[entity.id].fields.iter().enumerate().map(field).collect()
     }
 
     fn entity(&mut self, entity: Entity) -> format::Entity {
@@ -118,7 +136,7 @@ impl<'s> Writer<'s> {
             number: entity.number,
             turn_order: state.roster.turn_order(entity.id),
             standing,
-            fields: self.values(&data.fields),
+            fields: self.fields(entity),
             stream: data.stream.map(|stream| stream.0),
             libraries_due: due.map(|(_, library)| library.name.into()).collect(),
             triggers: triggers
