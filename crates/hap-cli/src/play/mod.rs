@@ -43,7 +43,7 @@ impl<'a> Session<'a> {
         views: Vec<Box<dyn View + 'a>>,
     ) -> Outcome<Self> {
         let last_tick = if settings.ticks.is_some() { settings.ticks } else { story.tick_limit()? };
-        let history = story.program().has_player().then(|| History::starting_at(story.now()));
+        let history = story.program().has_player().then(|| History::starting_at(story.now()).bounded());
         Ok(Self {
             story,
             last_tick,

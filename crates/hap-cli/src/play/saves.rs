@@ -141,7 +141,10 @@ pub fn restore(session: &mut Session, _: &str) -> Outcome<Next> {
         Some(story) if story.is_over() => Ok("The saved story has ended.".to_owned()),
         Some(story) => {
             session.remember();
-            session.history.iter_mut().for_each(|history| *history = History::starting_at(story.now()));
+            session
+                .history
+                .iter_mut()
+                .for_each(|history| *history = History::starting_at(story.now()).bounded());
             session.show(Moment::Restored)?;
             session.go_on_with(story).map(|()| "Restored.".to_owned())
         }

@@ -56,9 +56,9 @@ impl Subject<'_> {
             tick,
             followed: HashSet::new(),
         };
-        let when = match (tick, self.history.saved_at()) {
+        let when = match (tick, self.history.known_from()) {
             (Some(tick), _) => format!("At tick {tick}"),
-            (None, Some(_)) => "Since the save".to_owned(),
+            (None, Some(start)) => format!("Since tick {start}"),
             (None, None) => format!("Up to tick {}", self.story.now()),
         };
         Ok(search.explain(declared, wanted, &when))

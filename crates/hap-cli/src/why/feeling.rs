@@ -51,7 +51,7 @@ impl Subject<'_> {
                 _ if self.entity.is_none() => format!("By tick {tick}, {name} had been destroyed."),
                 ("", true) => format!("At tick {tick}, {name} did not show as {wanted}."),
                 (now, true) => format!("At tick {tick}, {name} showed as {now}."),
-                ("", false) if arousals.is_empty() && history.saved_at().is_some() => {
+                ("", false) if arousals.is_empty() && history.known_from().is_some() => {
                     format!("At tick {tick}, {name} did not feel {wanted}.")
                 }
                 ("", false) if arousals.is_empty() => {
@@ -61,7 +61,7 @@ impl Subject<'_> {
                 (now, false) => format!("At tick {tick}, {name} felt {now}."),
             },
         );
-        let is_derived = is_feature || arousals.is_empty() && history.saved_at().is_none();
+        let is_derived = is_feature || arousals.is_empty() && history.known_from().is_none();
         if is_derived && !now.is_empty() {
             let kind = if is_feature {
                 "a feature, which is worked out from feelings"

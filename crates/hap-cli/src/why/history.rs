@@ -8,19 +8,28 @@ pub struct History {
     records: Vec<Record>,
     /// The id of each line that the player gave.
     inputs: Vec<u64>,
-    /// The tick of the save that the story was taken up from, or 0.
-    saved_at: u64,
+    /// The tick of the save that the story was taken up from, or of the last record that was let go, or 0.
+    known_from: u64,
+    is_bounded: bool,
 }
+
+/// A bounded history lets the older half go when it has more records than this.
+const MAX_RECORDS: usize = 300_000;
 
 impl History {
     /// For a story that is now at this tick.
     pub fn starting_at(tick: u64) -> Self {
-        Self { saved_at: tick, ..Self::default() }
+        Self { known_from: tick, ..Self::default() }
     }
 
-    /// Nothing is known of what went before a save.
-    pub fn saved_at(&self) -> Option<u64> {
-        (self.saved_at > 0).then_some(self.saved_at)
+    /// For play, which can go on for ever.
+    pub fn bounded(self) -> Self {
+        Self { is_bounded: true, ..self }
+    }
+
+    /// What went before this tick is not known.
+    pub fn known_from(&self) -> Option<u64> {
+        (self.known_from > 0).then_some(self.known_from)
     }
 
     pub fn add(&mut self, records: &[Record]) {
@@ -33,6 +42,10 @@ impl History {
             _ => false,
         };
         self.records.extend(records.iter().filter(|record| !is_routine(record)).cloned());
+        if self.is_bounded && self.records.len() > MAX_RECORDS {
+            let last_gone = self.records.drain(..self.records.len() - MAX_RECORDS / 2).next_back();
+            self.known_from = last_gone.map_or(0, |record| record.tick);
+        }
     }
 
     /// Forgets the player's last line, and all that came of it.

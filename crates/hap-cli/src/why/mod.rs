@@ -56,9 +56,9 @@ impl Question {
             Topic::Feeling(feeling) => subject.explain_feeling(feeling),
             Topic::Absence(name) => subject.explain_absence(name, self.tick),
         }?;
-        if let Some(tick) = history.saved_at() {
+        if let Some(tick) = history.known_from() {
             answer.gap();
-            answer.say(0, format!("This reaches back only to the save at tick {tick}."));
+            answer.say(0, format!("This reaches back only to tick {tick}."));
         }
         Ok(answer)
     }

@@ -208,10 +208,21 @@ fn an_answer_from_a_save_claims_nothing_of_the_time_before() {
     let ask =
         |question: &str| folder.hap(&format!("why main.hap --load two.hapsave --agent Cook {question}"));
     let run = ask("--not supper").exits(0);
-    assert!(run.out.starts_with("Since the save, Cook did not take up"), "{}", run.out);
-    assert!(run.out.ends_with("This reaches back only to the save at tick 2.\n"), "{}", run.out);
+    assert!(run.out.starts_with("Since tick 2, Cook did not take up"), "{}", run.out);
+    assert!(run.out.ends_with("This reaches back only to tick 2.\n"), "{}", run.out);
     assert!(ask("--tick 3").exits(0).out.contains("Cook did say(\"Coming!\")"));
     ask("--tick 2").exits(2).says("tick 2 is not after the save");
+}
+
+#[test]
+fn a_long_game_lets_its_oldest_records_go() {
+    let folder = Folder::with_story(
+        r#"production fidget() { }
+           agent Ann { goal for day in 0..4 { for n in 0..30000 { fidget() }; wait 1 } }
+           agent Bob { goal do { wait 5; print("Late."); wait 1; let line = input("> ") } }"#,
+    );
+    let run = folder.hap_with_input("run main.hap", "why bob\n").exits(0);
+    assert!(run.out.contains("This reaches back only to tick "), "{}", run.out);
 }
 
 #[test]
