@@ -93,10 +93,11 @@ impl Explorer {
         }
 
         bar.set_message("shrinking what was found");
+        let plainest = tally.plainest_command.take();
         let mut report = tally.into_report(self, seeds, behaviours);
         let attempts = shrink::attempts_for_each(report.cases.len());
         report.cases.par_iter_mut().with_max_len(1).for_each(|case| {
-            self.shrink(case, attempts);
+            self.shrink(case, plainest.as_deref(), attempts);
             case.replay = self.replay_command(case);
         });
         Ok(report)

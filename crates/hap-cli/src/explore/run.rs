@@ -24,6 +24,8 @@ pub struct Run {
     pub landmarks: Vec<(Landmark, usize)>,
     /// The waits that were seen to end.
     pub waits_ended: Vec<Spot>,
+    /// The first command that the story called sensible.
+    pub plainest_command: Option<String>,
     /// How often each line was told.
     pub lines: HashMap<String, u64>,
 }
@@ -128,6 +130,8 @@ impl Playing<'_> {
             let may_go_on = commands.len() < self.explorer.rules.commands;
             let Some(improviser) = self.improviser.as_mut().filter(|_| may_go_on) else { return Ok(false) };
             let sensible = sensible_commands(&mut self.story)?;
+            self.run.plainest_command =
+                self.run.plainest_command.take().or_else(|| sensible.first().cloned());
             let openings = sensible.iter().map(|command| Landmark::Opening(slot(command)));
             let openings = openings.filter(|opening| self.landmarks_seen.insert(*opening));
             self.run.landmarks.extend(openings.map(|opening| (opening, self.commands_given)));

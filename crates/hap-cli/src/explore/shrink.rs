@@ -1,4 +1,4 @@
-//! Makes the run behind a finding as simple as it can: fewer commands, then a smaller seed.
+//! Makes the run behind a finding as simple as it can: plainer and fewer commands, then a smaller seed.
 
 use super::finding::Case;
 use super::{Explorer, Playthrough};
@@ -12,7 +12,13 @@ pub fn attempts_for_each(findings: usize) -> usize {
 }
 
 impl Explorer {
-    pub(super) fn shrink(&self, case: &mut Case, mut attempts: usize) {
+    pub(super) fn shrink(&self, case: &mut Case, plainest: Option<&str>, mut attempts: usize) {
+        // Some findings only take time, and any command will pass it. One line may have taken several turns.
+        if let Some(plainest) = plainest {
+            let commands = vec![plainest.to_owned(); case.playthrough.commands.len() * 5 / 4];
+            self.adopt_if_alike(case, Playthrough { commands, ..case.playthrough });
+        }
+        let mut refused = None;
         let mut stretch = case.playthrough.commands.len();
         while stretch > 0 && attempts > 0 {
             let length = case.playthrough.commands.len();
@@ -21,9 +27,11 @@ impl Explorer {
                 let start = end.saturating_sub(stretch);
                 let mut shorter = case.playthrough.clone();
                 shorter.commands.drain(start..end);
-                self.adopt_if_alike(case, shorter);
+                if refused.as_ref() != Some(&shorter) {
+                    attempts -= 1;
+                    refused = (!self.adopt_if_alike(case, shorter.clone())).then_some(shorter);
+                }
                 end = start.min(case.playthrough.commands.len());
-                attempts -= 1;
             }
             // Dropping one command can make another needless, so go round again until none goes.
             if stretch > 1 || case.playthrough.commands.len() == length {

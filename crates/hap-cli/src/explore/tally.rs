@@ -20,6 +20,8 @@ const LINES_REPORTED: usize = 10;
 
 #[derive(Default)]
 pub struct Tally {
+    /// The first that the story called sensible, such as `wait`.
+    pub plainest_command: Option<String>,
     cases: BTreeMap<Identity, Case>,
     endings: usize,
     other_endings: u64,
@@ -44,6 +46,7 @@ impl Tally {
             Landmark::Word(_) | Landmark::Opening(_) => None,
         }));
         self.waits_ended.extend(run.waits_ended);
+        self.plainest_command = self.plainest_command.take().or(run.plainest_command);
         for (line, times) in run.lines.into_iter().filter(|(_, times)| *times > 1) {
             let (repeats, most) = self.lines.entry(line).or_default();
             (*repeats, *most) = (*repeats + times - 1, times.max(*most));
