@@ -10,6 +10,16 @@ const GROUND = { width: 100, depth: 60, back: 27, front: 61 };
 const INK = "#2b2438";
 const CAPTIONS = new Map([["hey", "hey!"], ["puff", "grrr!"], ["sleep", "z z z"], ["spin", "♪"]]);
 
+export const DAY = {
+  zenith: "#a9d6f2", haze: "#fdf0d8", cloud: "#fffffff0", farHills: "#b9d8c0", nearHills: "#a5cf9f",
+  farGrass: "#d3e7ac", nearGrass: "#a3cf83", flower: "#fffdf0", writing: "#2f4a27",
+};
+export const DUSK: Light = {
+  zenith: "#1f2148", haze: "#8a5f86", cloud: "#57517f", farHills: "#3d4266", nearHills: "#2f4656",
+  farGrass: "#3f5f58", nearGrass: "#27443c", flower: "#d9dca0", writing: "#dcebdc",
+};
+type Light = typeof DAY;
+
 const scaleAt = (depth: number) => 0.82 + (0.26 * depth) / GROUND.depth;
 
 function toView({ x, y }: Spot): Spot {
@@ -39,35 +49,35 @@ function band(pen: Pen, top: number, bottom: number, above: string, below: strin
 }
 
 /** It runs past the picture's edges, to fill a canvas of any shape. */
-export function paintMeadow(pen: Pen): void {
+export function paintMeadow(pen: Pen, light: Light): void {
   const horizon = GROUND.back - 5;
-  pen.fillStyle = band(pen, 0, horizon, "#a9d6f2", "#fdf0d8");
+  pen.fillStyle = band(pen, 0, horizon, light.zenith, light.haze);
   pen.fillRect(-200, -200, 500, 200 + horizon);
   oval(pen, "#fff6cf", 92, 8, 4, 4);
   for (const [x, y] of [[18, 7], [57, 4.5], [120, 9]] as const) {
-    oval(pen, "#fffffff0", x, y, 7, 1.6);
-    oval(pen, "#fffffff0", x - 1, y - 1.3, 3.6, 1.9);
+    oval(pen, light.cloud, x, y, 7, 1.6);
+    oval(pen, light.cloud, x - 1, y - 1.3, 3.6, 1.9);
   }
-  for (const [x, across, up] of [[-20, 30, 7], [30, 28, 9], [104, 34, 8]] as const) oval(pen, "#b9d8c0", x, horizon + 1, across, up);
-  for (const [x, across, up] of [[4, 22, 5], [68, 26, 5.5], [135, 24, 6]] as const) oval(pen, "#a5cf9f", x, horizon + 1, across, up);
-  pen.fillStyle = band(pen, horizon, VIEW.height, "#d3e7ac", "#a3cf83");
+  for (const [x, across, up] of [[-20, 30, 7], [30, 28, 9], [104, 34, 8]] as const) oval(pen, light.farHills, x, horizon + 1, across, up);
+  for (const [x, across, up] of [[4, 22, 5], [68, 26, 5.5], [135, 24, 6]] as const) oval(pen, light.nearHills, x, horizon + 1, across, up);
+  pen.fillStyle = band(pen, horizon, VIEW.height, light.farGrass, light.nearGrass);
   pen.fillRect(-200, horizon, 500, 300);
   for (let tuft = 0; tuft < 60; tuft++) {
     const [x, y] = [((tuft * 47.3) % 150) - 19, horizon + 2 + ((tuft * tuft * 3.7) % 42)];
     const size = 0.25 + (y - horizon) / 110;
-    if (tuft % 4 === 0) oval(pen, "#fffdf0", x, y, size * 0.8, size * 0.6);
+    if (tuft % 4 === 0) oval(pen, light.flower, x, y, size * 0.8, size * 0.6);
     else oval(pen, "#6fa85a44", x, y, size * 2.2, size * 0.5);
   }
 }
 
-export function paintShadow(pen: Pen, woggle: Woggle, pose: Pose): void {
+export function paintShadow(pen: Pen, light: Light, woggle: Woggle, pose: Pose): void {
   const { x, y } = toView(pose.at);
   const radius = (woggle.size * scaleAt(pose.at.y) * pose.swell) / (1 + Math.abs(pose.lift) / 14);
-  oval(pen, "#27451f38", x, y, radius, radius * 0.28);
-  write(pen, woggle.name, x, y + woggle.size * 0.3 + 2.3, 2, "#2f4a27");
+  oval(pen, "#14281440", x, y, radius, radius * 0.28);
+  write(pen, woggle.id, x, y + woggle.size * 0.3 + 2.3, 2, light.writing);
 }
 
-export function paintWoggle(pen: Pen, woggle: Woggle, pose: Pose, isMoving: boolean): void {
+export function paintWoggle(pen: Pen, woggle: Woggle, pose: Pose): void {
   const { x, y } = toView(pose.at);
   const radius = woggle.size * scaleAt(pose.at.y) * pose.swell;
   const [across, up] = [(radius * 1.05) / Math.sqrt(pose.stretch), radius * pose.stretch];
@@ -77,18 +87,27 @@ export function paintWoggle(pen: Pen, woggle: Woggle, pose: Pose, isMoving: bool
   pen.rotate(pose.lean);
   pen.scale(across, up);
 
-  const light = pen.createRadialGradient(-0.35, -0.45, 0.05, -0.1, -0.15, 1.25);
-  light.addColorStop(0, "#ffffff88");
-  light.addColorStop(0.45, "#ffffff00");
-  light.addColorStop(1, "#2b124055");
-  const tints = [`rgb(230 40 40 / ${anger * 0.6})`, `rgb(255 255 255 / ${fear * 0.4})`, `rgb(80 100 150 / ${sadness * 0.35})`];
-  for (const fill of ["#999", woggle.colour, ...tints, light]) oval(pen, fill, 0, 0, 1, 1);
+  const gloss = pen.createRadialGradient(-0.35, -0.45, 0.05, -0.1, -0.15, 1.25);
+  gloss.addColorStop(0, "#ffffff88");
+  gloss.addColorStop(0.45, "#ffffff00");
+  gloss.addColorStop(1, "#2b124055");
+  // Anger flushes only the brow, so that each is still known by its colour.
+  const flush = band(pen, -0.9, 0.3, `rgb(240 35 35 / ${anger * 0.9})`, "rgb(240 35 35 / 0)");
+  const tints = [flush, `rgb(255 255 255 / ${fear * 0.4})`, `rgb(80 100 150 / ${sadness * 0.35})`];
+  for (const fill of ["#999", woggle.colour, ...tints, gloss]) oval(pen, fill, 0, 0, 1, 1);
   pen.clip();
   paintFace(pen, pose);
   pen.restore();
+}
 
-  const caption = isMoving ? CAPTIONS.get(woggle.move.kind) : undefined;
-  if (caption) write(pen, caption, x + across * 0.5, y - pose.lift - 2 * up - 1, 3, INK);
+export function paintCaption(pen: Pen, woggle: Woggle, pose: Pose): void {
+  const caption = CAPTIONS.get(woggle.move.kind);
+  if (!caption) return;
+  const { x, y } = toView(pose.at);
+  const radius = woggle.size * scaleAt(pose.at.y) * pose.swell;
+  const [middle, top] = [x + radius * 0.7, y - pose.lift - 2 * radius * pose.stretch - 2];
+  oval(pen, "#fff", middle, top, 1.6 + 0.6 * caption.length, 2.1);
+  write(pen, caption, middle, top + 0.8, 2.4, INK);
 }
 
 /** The body is a circle of radius 1 here. */

@@ -17,7 +17,6 @@ export interface Mood {
 
 export interface Woggle {
   id: string;
-  name: string;
   colour: string;
   size: number;
   move: { kind: string; from: Spot; to: Spot; start: number; ticks: number; height: number };
@@ -52,7 +51,6 @@ export function readWoggles(story: Story): Woggle[] {
     const target = field("looking_at");
     return {
       id,
-      name: text(field("name"), id),
       colour: text(field("colour"), "#999"),
       size: Math.min(30, Math.max(0.5, number(field("size"), 4))),
       move: {

@@ -2,14 +2,15 @@
 
 import type { Story } from "hap-lang";
 import { find } from "../dom.ts";
-import { paintMeadow, paintShadow, paintWoggle, toGround, VIEW } from "./paint.ts";
+import { DAY, DUSK, paintCaption, paintMeadow, paintShadow, paintWoggle, toGround, VIEW } from "./paint.ts";
 import { ease, poseOf, type Pose } from "./pose.ts";
 import { readWoggles, type Spot, type Woggle } from "./read.ts";
 
 /** In milliseconds. */
 export const TICK_LENGTH = 100;
 
-const STEERED = "You";
+const STEERED = "Pip";
+const DARK = matchMedia("(prefers-color-scheme: dark)");
 const ARROWS = new Map([["ArrowLeft", [-9, 0]], ["ArrowRight", [9, 0]], ["ArrowUp", [0, -9]], ["ArrowDown", [0, 9]]]);
 
 export class Scene {
@@ -63,10 +64,14 @@ export class Scene {
     });
     this.poses = new Map(posed.map(({ woggle, pose }) => [woggle.id, pose]));
 
-    paintMeadow(pen);
+    const light = DARK.matches ? DUSK : DAY;
+    paintMeadow(pen, light);
     posed.sort((a, b) => a.pose.at.y - b.pose.at.y);
-    for (const { woggle, pose } of posed) paintShadow(pen, woggle, pose);
-    for (const { woggle, pose } of posed) paintWoggle(pen, woggle, pose, time <= woggle.move.start + woggle.move.ticks);
+    for (const { woggle, pose } of posed) paintShadow(pen, light, woggle, pose);
+    for (const { woggle, pose } of posed) paintWoggle(pen, woggle, pose);
+    for (const { woggle, pose } of posed) {
+      if (time <= woggle.move.start + woggle.move.ticks) paintCaption(pen, woggle, pose);
+    }
   }
 
   private fit(width: number, height: number) {
