@@ -13,7 +13,8 @@ const root = join(here, "../../../examples");
 function filesOf(folder: string, path: string, files: Record<string, string> = {}): Record<string, string> {
   if (path in files) return files;
   const text = (files[path] = readFileSync(join(folder, path), "utf8"));
-  for (const [, used = ""] of text.matchAll(/^use "(.+)"/gm)) filesOf(folder, join(dirname(path), used), files);
+  const uses = [...text.matchAll(/^(?:use |<mpml use=)"([^"]+)"/gm)].flatMap(([, list = ""]) => list.split(/, */));
+  for (const used of uses) filesOf(folder, join(dirname(path), used), files);
   return files;
 }
 

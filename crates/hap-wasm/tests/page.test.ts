@@ -65,7 +65,7 @@ visit("every example compiles and starts", "goals", async (page) => {
     await page.locator("#examples").selectOption(name);
     await page.waitForFunction((wanted) => document.title.startsWith(`${wanted} `), name);
     await page.locator("#clock", { hasText: /tick [1-9]/ }).waitFor();
-    assert.equal(await page.locator(".error").count(), 0, name);
+    assert.deepEqual(await page.locator(".error, .warning").allTextContents(), [], name);
   }
 });
 

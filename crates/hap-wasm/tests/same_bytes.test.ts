@@ -1,4 +1,4 @@
-// Plays each of the examples' story tests with the native `hap` and in WebAssembly, and compares the bytes.
+// Plays each story test of the examples and the releases with the native `hap` and in WebAssembly, and compares the bytes.
 
 import { Program, Story } from "hap-lang";
 import assert from "node:assert/strict";
@@ -11,7 +11,9 @@ import { root, startHap } from "./support.ts";
 
 const hap = process.env.HAP ?? join(root, "target/debug/hap");
 const scratch = mkdtempSync(join(tmpdir(), "hap-"));
-const paths = readdirSync(join(root, "examples"), { recursive: true, encoding: "utf8" }).map((path) => `examples/${path}`);
+const paths = ["examples", "tests/releases"].flatMap((folder) =>
+  readdirSync(join(root, folder), { recursive: true, encoding: "utf8" }).map((path) => `${folder}/${path}`),
+);
 const read = (path: string) => readFileSync(join(root, path), "utf8");
 const sources = Object.fromEntries(paths.filter((path) => /\.(hap|mpml)$/.test(path)).map((path) => [path, read(path)]));
 const storyTests = paths.filter((path) => path.endsWith(".haptest"));
@@ -56,6 +58,8 @@ function inWasm({ main, seed, ticks, set }: Run, answers: string[]) {
   const story = new Story(program, { seed: BigInt(seed), trace: true });
   const last = ticks ? Number(ticks) : (story.tickLimit ?? Infinity);
   const lines: string[] = [];
+  // `hap` keeps these for `undo`. Changing a value that one shares is more work, and a save holds a turn's work.
+  const snapshots: Story[] = [];
   while (story.now < last || story.isMidTick) {
     const { state } = story.tick();
     lines.push(...story.takeLines());
@@ -63,11 +67,11 @@ function inWasm({ main, seed, ticks, set }: Run, answers: string[]) {
     if (state !== "asking") continue;
     const answer = answers.shift();
     if (answer === undefined) break;
+    snapshots.push(story.clone());
     story.answer(answer);
   }
   const save = Buffer.from(story.save());
-  story.free();
-  program.free();
+  for (const held of [story, program, ...snapshots]) held.free();
   return { lines, save };
 }
 

@@ -5,7 +5,7 @@ import { EditorState } from "@codemirror/state";
 import { basicSetup, EditorView } from "codemirror";
 import type { Diagnostic, Span } from "hap-lang";
 import { find, make } from "./dom.ts";
-import { hap } from "./highlight.ts";
+import { highlighting } from "./highlight.ts";
 import type { Project } from "./project.ts";
 
 export type Problem = Pick<Diagnostic, "severity" | "message" | "help"> & { place: Span | null };
@@ -85,7 +85,7 @@ export class Editor {
       this.onEdit();
     });
     const label = EditorView.contentAttributes.of({ "aria-label": path });
-    const extensions = [basicSetup, hap, theme, lintGutter(), EditorView.lineWrapping, label, listener];
+    const extensions = [basicSetup, highlighting(path), theme, lintGutter(), EditorView.lineWrapping, label, listener];
     return EditorState.create({ doc: this.project.files[path] ?? "", extensions });
   }
 

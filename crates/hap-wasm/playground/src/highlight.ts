@@ -1,5 +1,6 @@
 // Hap's tokens, for CodeMirror.
 
+import { xml } from "@codemirror/lang-xml";
 import { HighlightStyle, StreamLanguage, syntaxHighlighting, type StringStream } from "@codemirror/language";
 import { tags } from "@lezer/highlight";
 
@@ -64,23 +65,22 @@ function token(stream: StringStream, state: State): string | null {
   return character === "}" && state.open.pop() === "hole" ? "escape" : null;
 }
 
-export const hap = [
-  StreamLanguage.define<State>({
-    name: "hap",
-    startState: () => ({ open: [], declaring: false }),
-    copyState: (state) => ({ ...state, open: [...state.open] }),
-    token,
-    indent: (state, line, { unit }) => Math.max(0, state.open.length - (line.startsWith("}") ? 1 : 0)) * unit,
-    languageData: { commentTokens: { line: "//" }, indentOnInput: /^\s*\}$/ },
-  }),
-  syntaxHighlighting(
-    HighlightStyle.define([
-      { tag: tags.keyword, color: "var(--accent)", fontWeight: "600" },
-      { tag: tags.comment, color: "var(--faint)", fontStyle: "italic" },
-      { tag: tags.string, color: "var(--good)" },
-      { tag: [tags.number, tags.atom, tags.escape, tags.labelName], color: "var(--warm)" },
-      { tag: tags.typeName, color: "var(--cool)" },
-      { tag: tags.definition(tags.variableName), fontWeight: "600" },
-    ]),
-  ),
-];
+const hap = StreamLanguage.define<State>({
+  name: "hap",
+  startState: () => ({ open: [], declaring: false }),
+  copyState: (state) => ({ ...state, open: [...state.open] }),
+  token,
+  indent: (state, line, { unit }) => Math.max(0, state.open.length - (line.startsWith("}") ? 1 : 0)) * unit,
+  languageData: { commentTokens: { line: "//" }, indentOnInput: /^\s*\}$/ },
+});
+
+const colours = HighlightStyle.define([
+  { tag: [tags.keyword, tags.tagName], color: "var(--accent)", fontWeight: "600" },
+  { tag: [tags.comment, tags.processingInstruction], color: "var(--faint)", fontStyle: "italic" },
+  { tag: [tags.string, tags.attributeValue], color: "var(--good)" },
+  { tag: [tags.number, tags.atom, tags.escape, tags.labelName, tags.attributeName], color: "var(--warm)" },
+  { tag: tags.typeName, color: "var(--cool)" },
+  { tag: tags.definition(tags.variableName), fontWeight: "600" },
+]);
+
+export const highlighting = (path: string) => [path.endsWith(".mpml") ? xml() : hap, syntaxHighlighting(colours)];
