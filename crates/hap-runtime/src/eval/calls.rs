@@ -1,5 +1,6 @@
 //! Finding the function behind a call, and matching arguments to its parameters.
 
+use super::fast::room_for;
 use crate::entities::Found;
 use crate::error::{Fault, Outcome};
 use crate::natives::Context;
@@ -30,10 +31,9 @@ struct Entry<'s> {
 const REGISTERS_PER_CALL: usize = 64;
 
 impl Run<'_> {
-    /// Makes a call whose function or arguments must be looked at first. Gives where to go on, unless it was a
-    /// native and its result is already in place.
+    /// Makes a call. Gives where to go on, unless it was a native and its result is already in place.
     #[inline(never)]
-    pub(super) fn call_indirectly(
+    pub(super) fn call(
         &mut self,
         op: &Op,
         stack: &mut Vec<Value>,
@@ -42,6 +42,13 @@ impl Run<'_> {
     ) -> Outcome<Option<Caller>> {
         let registers = &mut stack[base..];
         let (first, callee, this, shape) = match *op {
+            Op::Call { first, function } => {
+                let (base, count) =
+                    (base + usize::from(first), self.program.functions[function].parameters.len());
+                let pc =
+                    self.enter(stack, base, &Entry { function, this, count, named: &[], closure: None })?;
+                return Ok(Some(Caller { pc, base: base as u32, this }));
+            }
             Op::CallShaped { first, function, shape } => (first, Value::Function(function), this, shape),
             Op::CallOwn { first, name, shape } => {
                 (first, self.member_function(this, name, None)?, this, shape)
@@ -123,8 +130,12 @@ impl Run<'_> {
     #[inline(always)]
     fn enter(&mut self, stack: &mut Vec<Value>, base: usize, entry: &Entry) -> Outcome<u32> {
         let function = &self.program.functions[entry.function];
-        let (start, size) = self.linked.entries[entry.function];
-        self.make_room_for_call(stack, base + size as usize)?;
+        let code = &self.program.codes[function.code];
+        self.spend(1)?;
+        let needed = base + room_for(code.registers);
+        if needed > stack.len() || self.state.callers.len() >= self.state.limits().call_depth {
+            self.grow_stack(stack, needed)?;
+        }
         if entry.count != function.parameters.len() || !entry.named.is_empty() {
             arrange(
                 self.program,
@@ -139,16 +150,7 @@ impl Run<'_> {
             let places = stack[base + function.parameters.len()..].iter_mut();
             places.zip(closure.captures.iter()).for_each(|(place, capture)| place.copy_from(capture));
         }
-        Ok(start)
-    }
-
-    #[inline(always)]
-    pub(super) fn make_room_for_call(&mut self, stack: &mut Vec<Value>, needed: usize) -> Outcome<()> {
-        self.spend(1)?;
-        if needed > stack.len() || self.state.callers.len() >= self.state.limits().call_depth {
-            self.grow_stack(stack, needed)?;
-        }
-        Ok(())
+        Ok(code.start)
     }
 
     #[cold]

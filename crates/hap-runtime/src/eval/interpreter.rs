@@ -1,177 +1,177 @@
-//! The loop that runs ops. It has only the commonest case of each common op, which can neither fail nor
+//! The loop that runs ops. It has only the commonest case of each [`Fast`] op, which can neither fail nor
 //! allocate; all else is left to [`Run::run_op`].
 
 use super::calls::Caller;
-use super::operators::remainder;
+use super::fast::{Fast, WINDOW, room_for};
+use super::operators::{is_small_and_whole, remainder, whole_remainder};
 use crate::error::{Fault, Outcome};
 use crate::state::Run;
 use crate::value::{Entity, Value};
 use hap_ir::{CodeId, Op};
 
 impl Run<'_> {
-    #[rustfmt::skip]
-    pub fn interpret(&mut self, stack: &mut Vec<Value>, code: CodeId, mut this: Entity) -> Outcome<Value> {
-        let ops = &self.program.ops[..];
+    pub fn interpret(&mut self, stack: &mut Vec<Value>, code: CodeId, this: Entity) -> Outcome<Value> {
         let floor = self.state.callers.len();
         let code = &self.program.codes[code];
-        if stack.len() < usize::from(code.registers) {
-            stack.resize(usize::from(code.registers), Value::Nil);
+        if stack.len() < room_for(code.registers) {
+            stack.resize(room_for(code.registers), Value::Nil);
         }
-        let mut rest = ops[code.start as usize..].iter();
-        let mut base = 0;
-        let mut registers = &mut stack[..];
-
-        macro_rules! pc {
-            () => { (ops.len() - rest.len()) as u32 };
-        }
-        macro_rules! go_to {
-            ($pc:expr) => { rest = ops[$pc as usize..].iter() };
-        }
-
-        let fault = loop {
-            let Some(op) = rest.next() else { return Ok(Value::Nil) };
-
-            macro_rules! r {
-                ($register:expr) => { registers[usize::from($register)] };
-            }
-            macro_rules! check {
-                ($outcome:expr) => { match $outcome { Ok(value) => value, Err(fault) => break fault } };
-            }
-            macro_rules! put_number {
-                ($to:expr, $number:expr) => {{
-                    let number: f64 = $number;
-                    // The product is NaN for all but a finite number, and is the quickest test of that.
-                    if !(number * 0.0).is_nan() { r!($to).set_number(number); continue }
-                }};
-            }
-            macro_rules! jump_if {
-                ($test:expr, $skip:expr) => {{ if $test { rest = rest.as_slice()[$skip as usize..].iter() } continue }};
-            }
-            macro_rules! numbers {
-                ($a:ident = $left:expr => $then:expr) => { if let Value::Number($a) = r!($left) { $then } };
-                ($a:ident = $left:expr, $b:ident = $right:expr => $then:expr) => {
-                    numbers!($a = $left => numbers!($b = $right => $then))
-                };
-            }
-            macro_rules! give_back {
-                () => {{
-                    if let Some(caller) = self.state.callers.pop() {
-                        go_to!(caller.pc);
-                        (base, this) = (caller.base as usize, caller.this);
+        let mut place = Caller { pc: code.start, base: 0, this };
+        loop {
+            self.run_fast_ops(stack, &mut place, floor);
+            let (at, base) = (place.pc, place.base as usize);
+            let (op, registers) = (&self.program.ops[at as usize], &mut stack[base..]);
+            self.op = Some(at);
+            place.pc += 1;
+            let outcome = match *op {
+                Op::Return { .. } | Op::ReturnNil => {
+                    let value = if let Op::Return { value } = *op {
+                        registers[usize::from(value)].take()
+                    } else {
+                        Value::Nil
+                    };
+                    if self.state.callers.len() == floor {
+                        return Ok(value);
                     }
-                    registers = &mut stack[base..];
-                    continue
-                }};
-            }
-
-            match *op {
-                Op::Nil { to } => { r!(to).set(Value::Nil); continue }
-                Op::Bool { to, value } => { r!(to).set(Value::Bool(value)); continue }
-                Op::Number { to, value } => { r!(to).set_number(value); continue }
-                Op::Constant { to, constant } => { r!(to).copy_from(&self.linked.constants[constant]); continue }
-                Op::Move { to, from } => {
-                    numbers!(number = from => { r!(to).set_number(number); continue });
-                    let value = r!(from).clone();
-                    r!(to).set(value);
-                    continue
-                }
-                Op::GetLocal { to, up: 0, slot } if !self.tracking.watch.is_some() => {
-                    r!(to).copy_from(&self.state.frames[self.at.frame].locals[usize::from(slot)]);
-                    continue
-                }
-                Op::GetOwn { to, name } => {
-                    if let Some(value) = self.plain_field(this, name) { r!(to).copy_from(value); continue }
-                }
-
-                Op::Add { to, left, right } => numbers!(a = left, b = right => put_number!(to, a + b)),
-                Op::Subtract { to, left, right } => numbers!(a = left, b = right => put_number!(to, a - b)),
-                Op::Multiply { to, left, right } => numbers!(a = left, b = right => put_number!(to, a * b)),
-                Op::Divide { to, left, right } => numbers!(a = left, b = right => put_number!(to, a / b)),
-                Op::Remainder { to, left, right } => numbers!(a = left, b = right => put_number!(to, remainder(a, b))),
-                Op::AddNumber { to, left, right } => numbers!(a = left => put_number!(to, a + right)),
-                Op::SubtractNumber { to, left, right } => numbers!(a = left => put_number!(to, a - right)),
-                Op::MultiplyNumber { to, left, right } => numbers!(a = left => put_number!(to, a * right)),
-                Op::DivideNumber { to, left, right } => numbers!(a = left => put_number!(to, a / right)),
-                Op::RemainderNumber { to, left, right } => numbers!(a = left => put_number!(to, remainder(a, right))),
-
-                Op::Jump { skip } => jump_if!(true, skip),
-                Op::Repeat { back } => {
-                    check!(self.spend(1));
-                    go_to!(pc!() - back - 1);
-                    continue
-                }
-                Op::JumpIf { test, on, skip } => if let Value::Bool(truth) = r!(test) { jump_if!(truth == on, skip) },
-                Op::JumpIfNil { test, on, skip } => jump_if!(r!(test).is_nil() == on, skip),
-                Op::JumpIfGiven { test, skip } => jump_if!(!matches!(r!(test), Value::Unset), skip),
-                Op::JumpIfEqual { left, right, on, skip } => numbers!(a = left, b = right => jump_if!((a == b) == on, skip)),
-                Op::JumpIfLess { left, right, on, skip } => numbers!(a = left, b = right => jump_if!((a < b) == on, skip)),
-                Op::JumpIfEqualNumber { left, right, on, skip } => {
-                    jump_if!(matches!(r!(left), Value::Number(left) if left == right) == on, skip)
-                }
-                Op::JumpIfLessNumber { left, right, on, skip } => numbers!(a = left => jump_if!((a < right) == on, skip)),
-                Op::JumpIfGreaterNumber { left, right, on, skip } => numbers!(a = left => jump_if!((a > right) == on, skip)),
-                Op::NextNumber { to, state, skip } => {
-                    if let [Value::Number(next), Value::Number(end), ..] = &mut registers[usize::from(state)..] {
-                        let number = *next;
-                        if number >= *end { jump_if!(true, skip) }
-                        *next += 1.0;
-                        r!(to).set_number(number);
-                        continue
-                    }
-                }
-
-                Op::Call { first, function } => {
-                    let (start, size) = self.linked.entries[function];
-                    let caller = Caller { pc: pc!(), base: base as u32, this };
-                    let callee_base = base + usize::from(first);
-                    check!(self.make_room_for_call(stack, callee_base + size as usize));
-                    self.state.callers.push(caller);
-                    go_to!(start);
-                    base = callee_base;
-                    registers = &mut stack[base..];
-                    continue
-                }
-                Op::CallShaped { .. } | Op::CallOwn { .. } | Op::CallSuper { .. } | Op::CallMethod { .. } | Op::CallValue { .. } => {
-                    self.op = Some(pc!() - 1);
-                    if let Some(entered) = check!(self.call_indirectly(op, stack, base, this)) {
-                        self.state.callers.push(Caller { pc: pc!(), base: base as u32, this });
-                        go_to!(entered.pc);
-                        (base, this) = (entered.base as usize, entered.this);
-                    }
-                    registers = &mut stack[base..];
-                    continue
-                }
-                Op::CallNative { first, count, native } => {
-                    self.op = Some(pc!() - 1);
-                    let result = check!(self.call_native(native, this, &registers[usize::from(first)..][..usize::from(count)]));
-                    r!(first).set(result);
-                    continue
-                }
-                Op::Return { value } if self.state.callers.len() == floor => return Ok(r!(value).take()),
-                Op::Return { value } => {
-                    match r!(value) {
-                        Value::Number(number) => r!(0u16).set_number(number),
-                        _ => registers.swap(0, usize::from(value)),
-                    }
-                    give_back!()
-                }
-                Op::ReturnNil if self.state.callers.len() == floor => return Ok(Value::Nil),
-                Op::ReturnNil => {
-                    r!(0u16).set(Value::Nil);
-                    give_back!()
+                    registers[0].set(value);
+                    place = self.state.callers.pop().unwrap_or(place);
+                    continue;
                 }
                 Op::Leave { exit, value } => {
                     self.exit = Some(exit);
                     self.state.callers.truncate(floor);
-                    return Ok(registers.get(usize::from(value)).cloned().unwrap_or_default())
+                    return Ok(registers.get(usize::from(value)).cloned().unwrap_or_default());
                 }
-                _ => {}
+                Op::Repeat { back } => self.spend(1).map(|()| place.pc = at - back),
+                Op::CallNative { first, count, native } => {
+                    let result = self.call_native(
+                        native,
+                        place.this,
+                        &registers[usize::from(first)..][..usize::from(count)],
+                    );
+                    result.map(|result| registers[usize::from(first)].set(result))
+                }
+                Op::Call { .. }
+                | Op::CallShaped { .. }
+                | Op::CallOwn { .. }
+                | Op::CallSuper { .. }
+                | Op::CallMethod { .. }
+                | Op::CallValue { .. } => self.call(op, stack, base, place.this).map(|entered| {
+                    self.state.callers.extend(entered.map(|entered| std::mem::replace(&mut place, entered)));
+                }),
+                _ => self.run_op(op, registers, place.this).map(|skip| place.pc += skip),
+            };
+            if let Err(fault) = outcome {
+                return Err(self.unwind(fault, at as usize, floor));
             }
-            self.op = Some(pc!() - 1);
-            let skip = check!(self.run_op(op, registers, this));
-            jump_if!(skip != 0, skip)
-        };
-        Err(self.unwind(fault, pc!() as usize - 1, floor))
+        }
+    }
+
+    /// Moves `place` on to the first op that needs more.
+    #[rustfmt::skip]
+    #[inline(always)]
+    fn run_fast_ops(&mut self, stack: &mut [Value], place: &mut Caller, floor: usize) {
+        let ops = &self.linked.fast_ops[..];
+        let mut pc = place.pc as usize;
+        let stack_len = stack.len();
+        'call: while let Some(registers) = stack[place.base as usize..].first_chunk_mut::<WINDOW>() {
+            macro_rules! r {
+                ($register:expr) => { registers[usize::from($register)] };
+            }
+            macro_rules! number {
+                ($register:expr) => { match r!($register) { Value::Number(number) => number, _ => break 'call } };
+            }
+            macro_rules! put {
+                ($to:expr, $number:expr) => {{
+                    let number: f64 = $number;
+                    // The product is NaN for all but a finite number, and is the quickest test of that.
+                    if (number * 0.0).is_nan() { break 'call }
+                    r!($to).set_number(number)
+                }};
+            }
+            macro_rules! jump_if {
+                ($test:expr, $target:expr) => { if $test { pc = $target as usize; continue } };
+            }
+            macro_rules! spend {
+                () => { match self.state.fuel.checked_sub(1) { Some(left) => self.state.fuel = left, None => break 'call } };
+            }
+            loop {
+                match ops[pc] {
+                    Fast::Other => break 'call,
+                    Fast::Nil { to } => r!(to).set(Value::Nil),
+                    Fast::Bool { to, value } => r!(to).set(Value::Bool(value)),
+                    Fast::Number { to, value } => r!(to).set_number(value),
+                    Fast::Constant { to, constant } => r!(to).copy_from(&self.linked.constants[constant]),
+                    Fast::Move { to, from } => match r!(from) {
+                        Value::Number(number) => r!(to).set_number(number),
+                        _ => if let Ok([to, from]) = registers.get_disjoint_mut([to.into(), usize::from(from)]) { to.copy_from(from) },
+                    },
+                    Fast::GetLocal { .. } if self.tracking.watch.is_some() => break 'call,
+                    Fast::GetLocal { to, slot } => r!(to).copy_from(&self.state.frames[self.at.frame].locals[usize::from(slot)]),
+                    Fast::GetOwn { to, name } => match self.plain_field(place.this, name) {
+                        Some(value) => r!(to).copy_from(value),
+                        None => break 'call,
+                    },
+
+                    Fast::Add { to, left, right } => put!(to, number!(left) + number!(right)),
+                    Fast::Subtract { to, left, right } => put!(to, number!(left) - number!(right)),
+                    Fast::Multiply { to, left, right } => put!(to, number!(left) * number!(right)),
+                    Fast::Divide { to, left, right } => put!(to, number!(left) / number!(right)),
+                    Fast::Remainder { to, left, right } => put!(to, remainder(number!(left), number!(right))),
+                    Fast::AddNumber { to, left, right } => put!(to, number!(left) + right),
+                    Fast::MultiplyNumber { to, left, right } => put!(to, number!(left) * right),
+                    Fast::DivideNumber { to, left, right } => put!(to, number!(left) / right),
+                    Fast::RemainderWhole { to, left, right } => match number!(left) {
+                        left if left >= 0.0 && is_small_and_whole(left) => r!(to).set_number(whole_remainder(left, right)),
+                        _ => break 'call,
+                    },
+
+                    Fast::Jump { target } => jump_if!(true, target),
+                    Fast::Repeat { target } => { spend!(); jump_if!(true, target) }
+                    Fast::RepeatRange { to, next, end, body } => {
+                        let number = number!(next);
+                        if number >= number!(end) { break 'call }
+                        spend!();
+                        r!(next).set_number(number + 1.0);
+                        r!(to).set_number(number);
+                        jump_if!(true, body)
+                    }
+                    Fast::JumpIf { test, on, target } => match r!(test) {
+                        Value::Bool(truth) => jump_if!(truth == on, target),
+                        _ => break 'call,
+                    },
+                    Fast::JumpIfNil { test, on, target } => jump_if!(r!(test).is_nil() == on, target),
+                    Fast::JumpIfGiven { test, target } => jump_if!(!matches!(r!(test), Value::Unset), target),
+                    Fast::JumpIfEqual { left, right, on, target } => jump_if!((number!(left) == number!(right)) == on, target),
+                    Fast::JumpIfLess { left, right, on, target } => jump_if!((number!(left) < number!(right)) == on, target),
+                    Fast::JumpIfEqualNumber { left, right, on, target } => jump_if!((number!(left) == right) == on, target),
+                    Fast::JumpIfLessNumber { left, right, on, target } => jump_if!((number!(left) < right) == on, target),
+                    Fast::JumpIfGreaterNumber { left, right, on, target } => jump_if!((number!(left) > right) == on, target),
+
+                    Fast::Call { first, start, size } => {
+                        let base = place.base + u32::from(first);
+                        if base as usize + size as usize > stack_len || self.state.callers.len() >= self.state.limits().call_depth {
+                            break 'call
+                        }
+                        spend!();
+                        self.state.callers.push(Caller { pc: pc as u32 + 1, ..*place });
+                        (pc, place.base) = (start as usize, base);
+                        continue 'call
+                    }
+                    Fast::Return { value } => {
+                        let Some(caller) = (self.state.callers.len() > floor).then(|| self.state.callers.pop()).flatten() else { break 'call };
+                        match r!(value) {
+                            Value::Number(number) => r!(0u8).set_number(number),
+                            _ => registers.swap(0, value.into()),
+                        }
+                        (pc, *place) = (caller.pc as usize, caller);
+                        continue 'call
+                    }
+                }
+                pc += 1;
+            }
+        }
+        place.pc = pc as u32;
     }
 
     #[cold]

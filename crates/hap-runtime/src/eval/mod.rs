@@ -2,6 +2,7 @@
 
 mod assign;
 mod calls;
+mod fast;
 mod interpreter;
 mod operators;
 mod ops;
@@ -9,8 +10,9 @@ mod simple;
 mod variables;
 
 pub(crate) use calls::Caller;
+pub(crate) use fast::{Fast, translate};
 pub(crate) use operators::compare;
-pub(crate) use simple::is_simple;
+pub(crate) use simple::{Comparison, comparisons};
 pub(crate) use variables::Frame;
 
 use crate::error::{Fault, Outcome};
@@ -112,7 +114,7 @@ impl Run<'_> {
 
 #[cold]
 fn new_registers() -> Vec<Value> {
-    vec![Value::Nil; 16]
+    vec![Value::Nil; 2 * fast::WINDOW]
 }
 
 #[cold]

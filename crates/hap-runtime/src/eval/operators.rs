@@ -8,17 +8,27 @@ use rustc_hash::FxHashMap;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+/// From here up every float is whole, so adding it rounds.
+const ROUNDER: f64 = (1u64 << 52) as f64;
+
+/// For a number that is not negative.
+#[inline(always)]
+pub(super) fn is_small_and_whole(number: f64) -> bool {
+    number < ROUNDER && number + ROUNDER - ROUNDER == number
+}
+
+/// For small whole numbers this is exact, and several times quicker than `fmod`.
+#[inline(always)]
+pub(super) fn whole_remainder(dividend: f64, divisor: f64) -> f64 {
+    let rest = dividend - (dividend / divisor + ROUNDER - ROUNDER) * divisor;
+    if rest < 0.0 { rest + divisor } else { rest }
+}
+
 /// Takes the divisor's sign.
 #[inline(always)]
 pub(super) fn remainder(dividend: f64, divisor: f64) -> f64 {
-    // From here up every float is whole, so adding it rounds.
-    const ROUNDER: f64 = (1u64 << 52) as f64;
-    let rounded = |number: f64| number + ROUNDER - ROUNDER;
-    let is_small_and_whole = |number: f64| number < ROUNDER && rounded(number) == number;
-    // For whole numbers this is exact, and several times quicker than `fmod`.
     if dividend >= 0.0 && divisor > 0.0 && is_small_and_whole(dividend) && is_small_and_whole(divisor) {
-        let rest = dividend - rounded(dividend / divisor) * divisor;
-        return rest + std::hint::select_unpredictable(rest < 0.0, divisor, 0.0);
+        return whole_remainder(dividend, divisor);
     }
     let rest = dividend % divisor;
     if rest != 0.0 && (rest < 0.0) != (divisor < 0.0) { rest + divisor } else { rest }

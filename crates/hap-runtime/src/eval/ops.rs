@@ -14,6 +14,11 @@ impl Run<'_> {
         let at = |register: Reg| usize::from(register);
         let jump = |taken: bool, skip: Skip| Ok(if taken { skip } else { 0 });
         let (to, value) = match *op {
+            Op::Move { to, from } => (to, registers[at(from)].clone()),
+            Op::Nil { to } => (to, Value::Nil),
+            Op::Bool { to, value } => (to, Value::Bool(value)),
+            Op::Number { to, value } => (to, Value::Number(value)),
+            Op::Constant { to, constant } => (to, self.linked.constants[constant].clone()),
             Op::GetLocal { to, up, slot } => (to, self.local(up, slot)),
             Op::GetGlobal { to, global } => (to, self.global(global)?),
             Op::GetOwn { to, name } => (to, self.entity_field(this, name)?),
@@ -42,12 +47,28 @@ impl Run<'_> {
             Op::JumpIfLess { left, right, on, skip } => {
                 return jump(self.is_less(&registers[at(left)], &registers[at(right)])? == on, skip);
             }
-            Op::JumpIfLessNumber { left, right, .. } | Op::JumpIfGreaterNumber { left, right, .. } => {
-                return Err(self.cannot_order(&registers[at(left)], &Value::Number(right)));
+            Op::JumpIfLessNumber { left, right, on, skip } => {
+                return jump(self.is_less(&registers[at(left)], &Value::Number(right))? == on, skip);
             }
-            Op::NextNumber { state, .. } => {
-                registers[at(state)].as_number("the start of a range")?;
-                return Err(registers[at(state) + 1].is_not("the end of a range", "a number"));
+            Op::JumpIfGreaterNumber { left, right, on, skip } => match registers[at(left)] {
+                Value::Number(left) => return jump((left > right) == on, skip),
+                ref left => return Err(self.cannot_order(left, &Value::Number(right))),
+            },
+            Op::JumpIfEqualNumber { left, right, on, skip } => {
+                return jump((registers[at(left)] == Value::Number(right)) == on, skip);
+            }
+            Op::JumpIfNil { test, on, skip } => return jump(registers[at(test)].is_nil() == on, skip),
+            Op::JumpIfGiven { test, skip } => {
+                return jump(!matches!(registers[at(test)], Value::Unset), skip);
+            }
+            Op::Jump { skip } => return Ok(skip),
+            Op::NextNumber { to, state, skip } => {
+                let next = registers[at(state)].as_number("the start of a range")?;
+                if next >= registers[at(state) + 1].as_number("the end of a range")? {
+                    return Ok(skip);
+                }
+                registers[at(state)].set_number(next + 1.0);
+                (to, Value::Number(next))
             }
             Op::NextItem { to, state, skip } => {
                 let index = registers[at(state) + 1].as_number("a position")?;

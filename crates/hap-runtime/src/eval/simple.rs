@@ -1,98 +1,112 @@
-//! Conditions that only compare variables with constants, which most do, tested without any registers.
+//! Conditions that only compare variables with constants, which most do, tested without the interpreter.
 
 use crate::arena::FrameId;
 use crate::state::Run;
 use crate::value::Value;
 use crate::watches::field_bit;
-use hap_ir::{Code, CodeId, Id, Op, Program};
+use hap_ir::{Code, CodeId, GlobalId, Id, NameId, Op, Program, Slot};
+use std::cmp::Ordering;
 
-/// Whether [`Run::test_simply`] knows all of a code's ops.
-pub(crate) fn is_simple(program: &Program, code: &Code) -> bool {
-    program.ops[code.start as usize..][..code.len as usize].iter().all(|op| {
-        matches!(
-            op,
-            Op::GetOwn { .. }
-                | Op::GetGlobal { .. }
-                | Op::GetLocal { up: 0, .. }
-                | Op::Bool { .. }
-                | Op::Return { .. }
-                | Op::Jump { .. }
-                | Op::JumpIf { .. }
-                | Op::JumpIfNil { .. }
-                | Op::JumpIfEqualNumber { .. }
-                | Op::JumpIfLessNumber { .. }
-                | Op::JumpIfGreaterNumber { .. }
-        )
-    })
+/// One of the tests that such a condition joins with `and`.
+pub(crate) struct Comparison {
+    variable: Variable,
+    test: Test,
+    /// The result of `test` that makes the condition false.
+    fails_on: bool,
+}
+
+enum Variable {
+    Own(NameId),
+    Global(GlobalId),
+    Local(Slot),
+}
+
+enum Test {
+    IsTrue,
+    IsNil,
+    Is(Ordering, f64),
+}
+
+/// A condition's comparisons, if that is all that it is.
+pub(crate) fn comparisons(program: &Program, code: &Code) -> Option<Box<[Comparison]>> {
+    let ops = &program.ops[code.start as usize..][..code.len as usize];
+    let [
+        pairs @ ..,
+        Op::Bool { to: yes, value: true },
+        Op::Return { value: first },
+        Op::Bool { to: no, value: false },
+        Op::Return { value: second },
+    ] = ops
+    else {
+        return None;
+    };
+    let (pairs, []) = pairs.as_chunks() else { return None };
+    let comparison = |(index, [load, jump]): (usize, &[Op; 2])| {
+        let (loaded, variable) = match *load {
+            Op::GetOwn { to, name } => (to, Variable::Own(name)),
+            Op::GetGlobal { to, global } => (to, Variable::Global(global)),
+            Op::GetLocal { to, up: 0, slot } => (to, Variable::Local(slot)),
+            _ => return None,
+        };
+        let (tested, test, fails_on, skip) = match *jump {
+            Op::JumpIf { test, on, skip } => (test, Test::IsTrue, on, skip),
+            Op::JumpIfNil { test, on, skip } => (test, Test::IsNil, on, skip),
+            Op::JumpIfEqualNumber { left, right, on, skip } => {
+                (left, Test::Is(Ordering::Equal, right), on, skip)
+            }
+            Op::JumpIfLessNumber { left, right, on, skip } => {
+                (left, Test::Is(Ordering::Less, right), on, skip)
+            }
+            Op::JumpIfGreaterNumber { left, right, on, skip } => {
+                (left, Test::Is(Ordering::Greater, right), on, skip)
+            }
+            _ => return None,
+        };
+        let jumps_to_false = skip as usize == 2 * (pairs.len() - index);
+        (loaded == tested && jumps_to_false).then_some(Comparison { variable, test, fails_on })
+    };
+    (yes == first && no == second).then(|| pairs.iter().enumerate().map(comparison).collect())?
 }
 
 impl Run<'_> {
     /// Gives nothing if there is more to it, an error for one. As it only reads, the interpreter can then start over.
     #[inline(always)]
     pub fn test_simply(&mut self, condition: CodeId, frame: FrameId) -> Option<bool> {
-        if self.linked.is_simple[condition] { self.follow_simple_ops(condition, frame) } else { None }
+        self.compare_all(self.linked.comparisons[condition].as_deref()?, frame)
     }
 
     #[inline(never)]
-    fn follow_simple_ops(&mut self, condition: CodeId, frame: FrameId) -> Option<bool> {
+    fn compare_all(&mut self, comparisons: &[Comparison], frame: FrameId) -> Option<bool> {
         let state = &*self.state;
         let agent = state.entities.get(self.agent)?;
         let slots = &self.linked.classes.get(agent.entity.class)?.slots;
         let is_watched = self.tracking.watch.is_some();
-        let mut ops = self.program.ops[self.program.codes[condition].start as usize..].iter();
-        // The value that was loaded last, and its register.
-        let (mut held, mut register, mut fields_read) = (&Value::Unset, 0, 0);
-        let holds = loop {
-            let (is_taken, skip) = match (ops.next()?, held) {
-                (&Op::GetOwn { to, name }, _) => {
-                    let slot = slots
-                        .get(name)
-                        .filter(|slot| !is_watched || self.tracking.keeps_bit_for(self.agent, *slot))?;
-                    (held, register, fields_read) =
-                        (agent.fields.get(slot)?, to, fields_read | field_bit(slot));
-                    continue;
+        for Comparison { variable, test, fails_on } in comparisons {
+            let value = match *variable {
+                Variable::Own(name) => {
+                    let slot = slots.get(name)?;
+                    if is_watched {
+                        self.tracking.keeps_bit_for(self.agent, slot).then_some(())?;
+                        self.tracking.note_own_fields(field_bit(slot));
+                    }
+                    agent.fields.get(slot)?
                 }
-                (&Op::GetGlobal { to, global }, _) if !is_watched => {
-                    (held, register) = (&state.globals[global.index()], to);
-                    continue;
+                _ if is_watched => return None,
+                Variable::Global(global) => &state.globals[global.index()],
+                Variable::Local(slot) => state.locals(frame).get(usize::from(slot))?,
+            };
+            let result = match (test, value) {
+                (Test::Is(order, constant), Value::Number(number)) => {
+                    number.partial_cmp(constant) == Some(*order)
                 }
-                (&Op::GetLocal { to, slot, .. }, _) if !is_watched => {
-                    (held, register) = (state.locals(frame).get(usize::from(slot))?, to);
-                    continue;
-                }
-                (&Op::Bool { to, value }, _) => {
-                    (held, register) = (if value { &Value::Bool(true) } else { &Value::Bool(false) }, to);
-                    continue;
-                }
-                (&Op::Return { value }, &Value::Bool(truth)) if value == register => break truth,
-                (&Op::Jump { skip }, _) => (true, skip),
-                (_, Value::Unset) => return None,
-                (&Op::JumpIf { test, on, skip }, &Value::Bool(truth)) if test == register => {
-                    (truth == on, skip)
-                }
-                (&Op::JumpIfNil { test, on, skip }, _) if test == register => (held.is_nil() == on, skip),
-                (&Op::JumpIfEqualNumber { left, right, on, skip }, &Value::Number(number))
-                    if left == register =>
-                {
-                    ((number == right) == on, skip)
-                }
-                (&Op::JumpIfLessNumber { left, right, on, skip }, &Value::Number(number))
-                    if left == register =>
-                {
-                    ((number < right) == on, skip)
-                }
-                (&Op::JumpIfGreaterNumber { left, right, on, skip }, &Value::Number(number))
-                    if left == register =>
-                {
-                    ((number > right) == on, skip)
-                }
+                (Test::IsTrue, Value::Bool(truth)) => *truth,
+                (Test::IsNil, _) if !matches!(value, Value::Unset) => value.is_nil(),
                 _ => return None,
             };
-            if is_taken {
-                ops = ops.as_slice().get(skip as usize..)?.iter();
+            if result == *fails_on {
+                return Some(false);
             }
-        };
-        self.tracking.note_own_fields(fields_read);
-        Some(holds)
+        }
+        Some(true)
     }
 }

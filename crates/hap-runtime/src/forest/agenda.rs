@@ -95,9 +95,7 @@ impl State {
 
     fn sort_ready(&mut self) {
         let mut ready = std::mem::take(&mut self.agenda.ready);
-        if ready.len() > 1 {
-            ready.make_contiguous().sort_by(|a, b| self.run_order(*a, *b));
-        }
+        self.sort_threads(ready.make_contiguous(), |thread| self.priority_of(thread));
         self.agenda.ready = ready;
     }
 
@@ -130,7 +128,26 @@ impl State {
         by_priority.then_with(|| self.forest_order(a, b))
     }
 
+    #[inline(always)]
     pub fn forest_order(&self, a: ThreadId, b: ThreadId) -> Ordering {
+        let (first, second) = (&self.threads[a], &self.threads[b]);
+        if first.owner == second.owner { first.order.cmp(&second.order) } else { self.order_of_cousins(a, b) }
+    }
+
+    /// Siblings, as very many threads nearly always are, are sorted by keys, without reading each at every comparison.
+    pub fn sort_threads(&self, threads: &mut [ThreadId], priority: impl Fn(ThreadId) -> f64) {
+        let Some(owner) = threads.get(1).map(|second| self.threads[*second].owner) else { return };
+        if threads.len() < 32 || threads.iter().any(|thread| self.threads[*thread].owner != owner) {
+            let by_priority = |a, b| priority(b).partial_cmp(&priority(a)).unwrap_or(Ordering::Equal);
+            return threads.sort_by(|a, b| by_priority(*a, *b).then_with(|| self.forest_order(*a, *b)));
+        }
+        let mut keyed: Vec<(f64, u64, ThreadId)> =
+            threads.iter().map(|id| (priority(*id), self.threads[*id].order, *id)).collect();
+        keyed.sort_by(|a, b| b.0.partial_cmp(&a.0).unwrap_or(Ordering::Equal).then(a.1.cmp(&b.1)));
+        threads.iter_mut().zip(keyed).for_each(|(thread, (.., id))| *thread = id);
+    }
+
+    fn order_of_cousins(&self, a: ThreadId, b: ThreadId) -> Ordering {
         let parent =
             |thread: &Thread| self.nodes.get(thread.owner).map_or(ThreadId::NONE, |owner| owner.thread);
         let (mut a, mut b) = (&self.threads[a], &self.threads[b]);

@@ -45,7 +45,7 @@ impl Run<'_> {
         }
         let next = |id: &ThreadId| Some(self.state.threads[*id].next_due).filter(|next| next.is_some());
         let mut due: Vec<ThreadId> = std::iter::successors(Some(first), next).collect();
-        due.sort_by(|a, b| self.state.forest_order(*a, *b));
+        self.state.sort_threads(&mut due, |_| 0.0);
         // A few threads are quicker to put in their places than a long queue is to sort.
         let was_batching = (due.len() > self.state.agenda.ready.len() + 8).then(|| self.state.start_batch());
         due.into_iter().for_each(|thread| self.end_due_thread(thread));

@@ -9,6 +9,7 @@ pub(crate) use classes::LinkedClass;
 pub(crate) use plans::{ActPlan, Plan, Quick};
 pub(crate) use reflection::{GoalField, Reflected, Reflection, annotation_bits};
 
+use crate::eval::{self, Comparison, Fast};
 use crate::natives::{self, Function, Library};
 use crate::value::{Entity, Value};
 use hap_ir::*;
@@ -25,11 +26,10 @@ pub struct Linked {
     pub(crate) members: Table<LayerId, FxHashMap<NameId, usize>>,
     pub(crate) plans: Table<StepId, Plan>,
     pub(crate) act_plans: Table<ActId, ActPlan>,
-    pub(crate) is_simple: Table<CodeId, bool>,
+    pub(crate) fast_ops: Vec<Fast>,
+    pub(crate) comparisons: Table<CodeId, Option<Box<[Comparison]>>>,
     /// The native to which a term's function passes itself and its arguments.
     pub(crate) term_natives: Table<FunctionId, Option<NativeId>>,
-    /// Each function's first op, and how many registers it needs.
-    pub(crate) entries: Table<FunctionId, (u32, u32)>,
     /// Whether a block has a `defer` or a demon, and so needs a node to hold them.
     pub(crate) has_scope: Table<BlockId, bool>,
     /// For each event, the classes that might hear it.
@@ -72,17 +72,11 @@ impl Linked {
         let mut terms: Table<FunctionId, Option<u32>> = program.functions.values().map(|_| None).collect();
         program.terms.iter().zip(0..).for_each(|(term, index)| terms[term.function] = Some(index));
         let act_plans = plans::for_acts(&program, &constants);
-        // A function with no registers still leaves its result in the first.
-        let entry = |code: &Code| (code.start, u32::from(code.registers) + 1);
         Ok(Self {
             members: program.layers.values().map(positions).collect(),
             plans: plans::for_steps(&program, &has_scope, &act_plans),
-            entries: program
-                .functions
-                .values()
-                .map(|function| entry(&program.codes[function.code]))
-                .collect(),
-            is_simple: program.codes.values().map(|code| crate::eval::is_simple(&program, code)).collect(),
+            fast_ops: eval::translate(&program),
+            comparisons: program.codes.values().map(|code| eval::comparisons(&program, code)).collect(),
             term_natives: term_natives(&program),
             constants,
             act_plans,
