@@ -26,12 +26,15 @@ const WORKLOADS: [(&str, fn()); 9] = [
 
 fn main() -> Result<(), String> {
     let wanted: Vec<String> = std::env::args().skip(1).collect();
-    if let [flag, peer] = &wanted[..]
-        && flag == memory::WEIGH
-    {
-        memory::weigh(peer);
-        return Ok(());
+    match &wanted[..] {
+        [flag, peer] if flag == memory::WEIGH => memory::weigh(peer),
+        [flag, kind, scale] if flag == growth::TIME => growth::time(kind, scale),
+        _ => report(&wanted)?,
     }
+    Ok(())
+}
+
+fn report(wanted: &[String]) -> Result<(), String> {
     if let Some(unknown) = wanted.iter().find(|name| WORKLOADS.iter().all(|(known, _)| known != name)) {
         return Err(format!(
             "there is no workload {unknown}; there are {}",

@@ -65,6 +65,14 @@ pub fn play(program: &Program) -> Run {
     })
 }
 
+/// What this program prints when it is run again, in a process of its own.
+pub fn apart(arguments: &[&str]) -> String {
+    let program = std::env::current_exe().expect("this program's path");
+    let output = Command::new(program).args(arguments).output().expect("a second process");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).trim_end().into()
+}
+
 /// Runs a script of `workloads/`, which prints its result on one line and its own measurement on the next.
 pub fn lua(interpreter: &str, script: &str, arguments: &[&str]) -> (String, f64) {
     let path = format!("{}/workloads/{script}", env!("CARGO_MANIFEST_DIR"));

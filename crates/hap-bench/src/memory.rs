@@ -1,9 +1,8 @@
 //! Memory: what a guard weighs, and whether a long run stays flat.
 
-use crate::measure::{compile, lua, tick};
+use crate::measure::{apart, compile, lua, tick};
 use crate::patrol::{BUSY, ByHand, Crowd, InBonsai, InHap, drive};
 use hap_lang::{NoHost, Options, Story};
-use std::process::Command;
 
 /// Makes this program weigh one peer's guards, in a process that has freed nothing yet.
 pub const WEIGH: &str = "--weigh";
@@ -31,17 +30,10 @@ pub fn weigh(peer: &str) {
     println!("{}", bytes / GUARDS);
 }
 
-fn weighed_apart(what: &str) -> String {
-    let program = std::env::current_exe().expect("this program's path");
-    let output = Command::new(program).args([WEIGH, what]).output().expect("a second process");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8_lossy(&output.stdout).trim_end().into()
-}
-
 pub fn report_guards() {
     println!("memory: per guard, of {GUARDS}");
     for peer in ["Hap", "bonsai-bt", "Rust state machine"] {
-        println!("  {peer:<30} {:>9} bytes", weighed_apart(peer));
+        println!("  {peer:<30} {:>9} bytes", apart(&[WEIGH, peer]));
     }
     for (peer, interpreter) in [("Lua 5.4", "lua5.4"), ("LuaJIT", "luajit")] {
         let (_, bytes) =
@@ -52,7 +44,7 @@ pub fn report_guards() {
 
 pub fn report_long_run() {
     println!("a long run: resident memory, with an agent created and one destroyed in each tick");
-    println!("{}", weighed_apart(LONG_RUN));
+    println!("{}", apart(&[WEIGH, LONG_RUN]));
 }
 
 fn play_for_long() {

@@ -14,7 +14,7 @@ pub(crate) struct Arena<I, T> {
 }
 
 impl<I: Id, T> Arena<I, T> {
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, item: T) -> I {
         match self.reuse() {
             Some(id) => {

@@ -1,5 +1,6 @@
 //! Looking a name up through a class's layers.
 
+use crate::forest::PlainChoice;
 use crate::link::annotation_bits;
 use crate::state::Run;
 use hap_ir::{ActId, ClassId, FunctionId, LayerId, Member, NameId, ProductionId};
@@ -11,6 +12,8 @@ pub(crate) struct Members {
     found: FxHashMap<(u64, u32), Found>,
     /// Productions, each with the position of its layer in the class.
     choices: Vec<(ProductionId, u32)>,
+    /// One for each of `choices`. A goal has all of its own or none.
+    plain: Vec<Option<PlainChoice>>,
 }
 
 #[derive(Clone, Copy)]
@@ -34,6 +37,11 @@ impl Members {
     #[inline]
     pub fn choices(&self, choices: Choices) -> &[(ProductionId, u32)] {
         &self.choices[choices.start as usize..][..choices.len as usize]
+    }
+
+    #[inline]
+    pub fn plain(&self, choices: Choices, index: u32) -> Option<&PlainChoice> {
+        self.plain.get((choices.start + index) as usize)?.as_ref()
     }
 }
 
@@ -84,9 +92,11 @@ impl Run<'_> {
             annotation_bits(&self.program.productions[*production].declared)
         };
         let annotated = near_to_far.iter().map(bits).fold(0, |all, bits| all | bits);
-        let all = &mut self.state.members.choices;
+        let Members { choices: all, plain, .. } = &mut self.state.members;
         let choices = Choices { start: all.len() as u32, len: near_to_far.len() as u32, annotated };
         all.extend(near_to_far.into_iter().rev());
+        plain.extend(PlainChoice::all(self.linked, &all[plain.len()..]).into_iter().flatten().map(Some));
+        plain.resize(all.len(), None);
         Found::Goal(choices)
     }
 }

@@ -74,16 +74,27 @@ impl Run<'_> {
         if let (Value::Function(term), ..=2, []) = (&callee, count, &named[..])
             && let Some(native) = self.linked.term_natives[*term]
         {
-            let given =
-                |index: usize| if index < count { registers[first + index].copy() } else { Value::Nil };
-            let arguments = [Value::Function(*term), given(0), given(1)];
-            let result = self.call_native(native, this, &arguments)?;
+            let result = self.call_term(*term, native, this, &registers[first..][..count])?;
             registers[first].set(result);
             return Ok(None);
         }
         let entry = self.entry_of(callee, this, count, named)?;
         let pc = self.enter(stack, base + first, &entry)?;
         Ok(Some(Caller { pc, base: (base + first) as u32, this: entry.this }))
+    }
+
+    /// Does what a term's function would, without entering it.
+    #[inline(always)]
+    pub(super) fn call_term(
+        &mut self,
+        term: FunctionId,
+        native: NativeId,
+        this: Entity,
+        given: &[Value],
+    ) -> Outcome<Value> {
+        let argument =
+            |index: usize| given.get(index).filter(|value| !value.is_nil()).cloned().unwrap_or_default();
+        self.call_native(native, this, &[Value::Function(term), argument(0), argument(1)])
     }
 
     pub fn call_shaped(

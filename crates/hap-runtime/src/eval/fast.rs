@@ -3,8 +3,8 @@
 //! There is one for each op of the program, at the same index. Registers are bytes, so that indexing a window of
 //! 256 needs no check, and jumps are absolute. Whatever does not fit is `Other`, and is run from the op itself.
 
-use super::operators::is_small_and_whole;
-use hap_ir::{ConstantId, NameId, Op, Program, Reg, Slot};
+use super::formula::{Formula, Link};
+use hap_ir::{ConstantId, FunctionId, GlobalId, NameId, NativeId, Op, Program, Reg, Slot, Table};
 
 /// How many registers a fast op can reach.
 pub(crate) const WINDOW: usize = 256;
@@ -15,11 +15,18 @@ pub(crate) enum Fast {
     Other,
     Move { to: u8, from: u8 },
     Nil { to: u8 },
+    /// A `JumpIfGiven` and the `Nil` that it skips.
+    NilUnlessGiven { to: u8 },
     Bool { to: u8, value: bool },
     Number { to: u8, value: f64 },
     Constant { to: u8, constant: ConstantId },
     GetLocal { to: u8, slot: Slot },
+    SetLocal { from: u8, slot: Slot },
+    GetGlobal { to: u8, global: GlobalId },
+    This { to: u8 },
     GetOwn { to: u8, name: NameId },
+    SetOwn { from: u8, name: NameId },
+    GetField { to: u8, of: u8, name: NameId },
 
     Add { to: u8, left: u8, right: u8 },
     Subtract { to: u8, left: u8, right: u8 },
@@ -30,8 +37,9 @@ pub(crate) enum Fast {
     AddNumber { to: u8, left: u8, right: f64 },
     MultiplyNumber { to: u8, left: u8, right: f64 },
     DivideNumber { to: u8, left: u8, right: f64 },
-    /// By a whole number above 0.
-    RemainderWhole { to: u8, left: u8, right: f64 },
+    RemainderNumber { to: u8, left: u8, right: f64 },
+    /// A [`Formula`], with one link for each op that it stands for.
+    Formula { from: u8, through: u8, to: u8, start: u32, end: u32 },
 
     Jump { target: u32 },
     Repeat { target: u32 },
@@ -49,6 +57,14 @@ pub(crate) enum Fast {
     /// With the callee's first op and the registers that it needs.
     Call { first: Reg, start: u32, size: u32 },
     Return { value: u8 },
+    ReturnNil,
+    /// A `Bool` and the `Return` of it.
+    ReturnBool(bool),
+}
+
+pub(crate) struct FastCode {
+    pub ops: Vec<Fast>,
+    pub links: Vec<Link>,
 }
 
 /// How many registers must be there for a code to run: its own, a result's, and a whole window.
@@ -56,8 +72,26 @@ pub(crate) fn room_for(registers: Reg) -> usize {
     WINDOW.max(usize::from(registers) + 1)
 }
 
-pub(crate) fn translate(program: &Program) -> Vec<Fast> {
-    (0..program.ops.len()).map(|at| fast(program, at).unwrap_or(Fast::Other)).collect()
+/// Calls of the functions that have one of the `term_natives` are left to the slow way, which has a short cut.
+pub(crate) fn translate(program: &Program, term_natives: &Table<FunctionId, Option<NativeId>>) -> FastCode {
+    let mut all_links = Vec::new();
+    let mut translate = |at: usize| match program.ops[at..] {
+        [Op::Call { function, .. }, ..] if term_natives[function].is_some() => None,
+        [Op::Bool { to, value }, Op::Return { value: returned }, ..] if to == returned => {
+            Some(Fast::ReturnBool(value))
+        }
+        [Op::JumpIfGiven { test, skip: 1 }, Op::Nil { to }, ..] if test == to => {
+            Some(Fast::NilUnlessGiven { to: u8::try_from(to).ok()? })
+        }
+        ref ops if let Some(Formula { from, links, through, to }) = Formula::at_start_of(ops) => {
+            let start = all_links.len() as u32;
+            all_links.extend(links);
+            Some(Fast::Formula { from, through, to, start, end: all_links.len() as u32 })
+        }
+        _ => fast(program, at),
+    };
+    let ops = (0..program.ops.len()).map(|at| translate(at).unwrap_or(Fast::Other)).collect();
+    FastCode { ops, links: all_links }
 }
 
 #[rustfmt::skip]
@@ -71,7 +105,12 @@ fn fast(program: &Program, at: usize) -> Option<Fast> {
         Op::Number { to, value } => Fast::Number { to: r(to)?, value },
         Op::Constant { to, constant } => Fast::Constant { to: r(to)?, constant },
         Op::GetLocal { to, up: 0, slot } => Fast::GetLocal { to: r(to)?, slot },
+        Op::SetLocal { from, up: 0, slot } => Fast::SetLocal { from: r(from)?, slot },
+        Op::GetGlobal { to, global } => Fast::GetGlobal { to: r(to)?, global },
+        Op::This { to } => Fast::This { to: r(to)? },
         Op::GetOwn { to, name } => Fast::GetOwn { to: r(to)?, name },
+        Op::SetOwn { from, name } => Fast::SetOwn { from: r(from)?, name },
+        Op::GetField { to, of, name } => Fast::GetField { to: r(to)?, of: r(of)?, name },
 
         Op::Add { to, left, right } => Fast::Add { to: r(to)?, left: r(left)?, right: r(right)? },
         Op::Subtract { to, left, right } => Fast::Subtract { to: r(to)?, left: r(left)?, right: r(right)? },
@@ -82,9 +121,7 @@ fn fast(program: &Program, at: usize) -> Option<Fast> {
         Op::SubtractNumber { to, left, right } => Fast::AddNumber { to: r(to)?, left: r(left)?, right: -right },
         Op::MultiplyNumber { to, left, right } => Fast::MultiplyNumber { to: r(to)?, left: r(left)?, right },
         Op::DivideNumber { to, left, right } => Fast::DivideNumber { to: r(to)?, left: r(left)?, right },
-        Op::RemainderNumber { to, left, right } if right > 0.0 && is_small_and_whole(right) => {
-            Fast::RemainderWhole { to: r(to)?, left: r(left)?, right }
-        }
+        Op::RemainderNumber { to, left, right } => Fast::RemainderNumber { to: r(to)?, left: r(left)?, right },
 
         Op::Jump { skip } => Fast::Jump { target: after(skip) },
         Op::Repeat { back } => {
@@ -110,6 +147,7 @@ fn fast(program: &Program, at: usize) -> Option<Fast> {
             Fast::Call { first, start: code.start, size: room_for(code.registers) as u32 }
         }
         Op::Return { value } => Fast::Return { value: r(value)? },
+        Op::ReturnNil => Fast::ReturnNil,
         _ => return None,
     })
 }

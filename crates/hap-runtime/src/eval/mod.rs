@@ -3,6 +3,7 @@
 mod assign;
 mod calls;
 mod fast;
+mod formula;
 mod interpreter;
 mod operators;
 mod ops;
@@ -10,7 +11,7 @@ mod simple;
 mod variables;
 
 pub(crate) use calls::Caller;
-pub(crate) use fast::{Fast, translate};
+pub(crate) use fast::{FastCode, translate};
 pub(crate) use operators::compare;
 pub(crate) use simple::{Comparison, comparisons};
 pub(crate) use variables::Frame;
@@ -65,14 +66,13 @@ impl Run<'_> {
         })
     }
 
-    #[inline(always)]
     pub fn holds(&mut self, condition: CodeId) -> Outcome<bool> {
         self.state.tracer.forget_clause();
         self.test_simply(condition, self.at.frame).map_or_else(|| self.holds_in_full(condition), Ok)
     }
 
     #[inline(never)]
-    fn holds_in_full(&mut self, condition: CodeId) -> Outcome<bool> {
+    pub fn holds_in_full(&mut self, condition: CodeId) -> Outcome<bool> {
         let value = self.run_code(condition)?;
         self.truth_of(condition, &value)
     }

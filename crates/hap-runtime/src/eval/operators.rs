@@ -8,28 +8,24 @@ use rustc_hash::FxHashMap;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-/// From here up every float is whole, so adding it rounds.
-const ROUNDER: f64 = (1u64 << 52) as f64;
-
-/// For a number that is not negative.
+/// Several times quicker than `fmod`, and as exact. It answers for nearly all small numbers and whole divisors.
 #[inline(always)]
-pub(super) fn is_small_and_whole(number: f64) -> bool {
-    number < ROUNDER && number + ROUNDER - ROUNDER == number
-}
-
-/// For small whole numbers this is exact, and several times quicker than `fmod`.
-#[inline(always)]
-pub(super) fn whole_remainder(dividend: f64, divisor: f64) -> f64 {
-    let rest = dividend - (dividend / divisor + ROUNDER - ROUNDER) * divisor;
-    if rest < 0.0 { rest + divisor } else { rest }
+pub(super) fn quick_remainder(dividend: f64, divisor: f64) -> Option<f64> {
+    const SMALL: std::ops::Range<f64> = 0.0..(1_u64 << 50) as f64;
+    // Every float near this one is whole, so adding it rounds.
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    let round = |number: f64| number + ROUNDER - ROUNDER;
+    if !(SMALL.contains(&dividend) && SMALL.contains(&divisor) && round(divisor) == divisor) {
+        return None;
+    }
+    // The quotient is only a guess, which the last test proves.
+    let inverse = 1.0 / divisor;
+    let rest = dividend - round(dividend * inverse + (0.5 * inverse - 0.5)) * divisor;
+    (0.0..divisor).contains(&rest).then_some(rest)
 }
 
 /// Takes the divisor's sign.
-#[inline(always)]
-pub(super) fn remainder(dividend: f64, divisor: f64) -> f64 {
-    if dividend >= 0.0 && divisor > 0.0 && is_small_and_whole(dividend) && is_small_and_whole(divisor) {
-        return whole_remainder(dividend, divisor);
-    }
+fn remainder(dividend: f64, divisor: f64) -> f64 {
     let rest = dividend % divisor;
     if rest != 0.0 && (rest < 0.0) != (divisor < 0.0) { rest + divisor } else { rest }
 }
@@ -328,7 +324,13 @@ mod tests {
             (1 << 52) + 2,
         ];
         for (a, b) in numbers.iter().flat_map(|a| numbers[1..].iter().map(move |b| (*a, *b))) {
-            assert_eq!(super::remainder(a as f64, b as f64), (a % b) as f64, "{a} % {b}");
+            let (exact, quick) = ((a % b) as f64, super::quick_remainder(a as f64, b as f64));
+            assert_eq!(super::remainder(a as f64, b as f64), exact, "{a} % {b}");
+            assert!(quick == Some(exact) || quick.is_none() && a.max(b) >= 1 << 40, "{a} % {b}");
+            let fraction = a as f64 / 7.0;
+            assert!(
+                super::quick_remainder(fraction, b as f64).is_none_or(|rest| rest == fraction % b as f64)
+            );
         }
         assert_eq!(
             [(-1.0, 5.0), (1.0, -5.0), (5.5, 2.0)].map(|(a, b)| super::remainder(a, b)),

@@ -75,7 +75,7 @@ impl Run<'_> {
         self.compare_all(self.linked.comparisons[condition].as_deref()?, frame)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn compare_all(&mut self, comparisons: &[Comparison], frame: FrameId) -> Option<bool> {
         let state = &*self.state;
         let agent = state.entities.get(self.agent)?;

@@ -47,6 +47,18 @@ impl State {
         id
     }
 
+    /// A frame that begins with the values of another, and has at least `len` slots.
+    #[inline(always)]
+    pub fn copy_frame(&mut self, from: FrameId, len: usize) -> FrameId {
+        let count = self.locals(from).len();
+        let id = self.new_frame(len.max(count), FrameId::NONE);
+        for slot in 0..count {
+            let value = self.frames[from].locals[slot].copy();
+            self.frames[id].locals[slot].set(value);
+        }
+        id
+    }
+
     #[inline(always)]
     pub fn release_frame(&mut self, id: FrameId) {
         if id.is_some() {
@@ -162,13 +174,31 @@ impl Run<'_> {
         }
     }
 
-    /// An entity's field, unless reading it is an error or has more to do.
-    #[inline(always)]
-    pub(super) fn plain_field(&mut self, entity: Entity, name: NameId) -> Option<&Value> {
+    /// Copies an entity's field, unless reading it is an error or has more to do.
+    #[inline(never)]
+    pub(super) fn read_plain_field(&mut self, entity: &Entity, name: NameId, to: &mut Value) -> Option<()> {
         let slot = self.linked.classes.get(entity.class)?.slots.get(name)?;
-        self.state.entities.get(entity.id).filter(|data| data.entity == entity)?;
+        let data = self.state.entities.get(entity.id).filter(|data| data.entity == *entity)?;
+        to.copy_from(data.fields.get(slot).filter(|value| !matches!(value, Value::Unset))?);
         self.note_field_read(entity.id, slot);
-        self.state.entities[entity.id].fields.get(slot).filter(|value| !matches!(value, Value::Unset))
+        Some(())
+    }
+
+    /// Sets an entity's field, unless that is an error or a watch may have read it.
+    #[inline(never)]
+    pub(super) fn write_unwatched_field(
+        &mut self,
+        entity: &Entity,
+        name: NameId,
+        value: &Value,
+    ) -> Option<()> {
+        let slot = self.linked.classes.get(entity.class)?.slots.get(name)?;
+        if self.pure || !self.state.is_alive(*entity) {
+            return None;
+        }
+        let data = &mut self.state.entities[entity.id];
+        ((data.own_watched | data.keyed_watched) & field_bit(slot) == 0)
+            .then(|| data.fields[slot].copy_from(value))
     }
 
     /// Adds to a number in a field, if nothing is wrong with that.
@@ -177,8 +207,13 @@ impl Run<'_> {
         let data = &mut self.state.entities[entity];
         let slot = self.linked.classes[data.entity.class].slots.get(name)?;
         let Value::Number(number) = data.fields.get_mut(slot)? else { return None };
-        *number = Some(*number + by).filter(|sum| sum.is_finite())?;
-        if (data.own_watched | data.keyed_watched) & field_bit(slot) != 0 {
+        let sum = Some(*number + by).filter(|sum| sum.is_finite())?;
+        let is_watched = (data.own_watched | data.keyed_watched) & field_bit(slot) != 0;
+        // The trace must know which assignment woke a watch.
+        if is_watched && self.state.tracer.on {
+            return None;
+        }
+        if std::mem::replace(number, sum) != sum && is_watched {
             self.state.notify_field(entity, slot);
         }
         Some(())

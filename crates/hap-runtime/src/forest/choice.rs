@@ -9,7 +9,7 @@ use crate::state::{At, Run};
 use crate::trace::{Considered, Verdict};
 use crate::value::Value;
 use crate::watches::Role;
-use hap_ir::{Callee, Production, ProductionId, Shape, StepKind};
+use hap_ir::{Callee, Monitors, Production, ProductionId, Shape, StepKind};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
@@ -30,10 +30,10 @@ pub(crate) struct Trying {
 }
 
 /// A production that applies.
-struct Candidate {
-    index: u32,
-    frame: FrameId,
-    matched: Value,
+pub(super) struct Candidate {
+    pub index: u32,
+    pub frame: FrameId,
+    pub matched: Value,
 }
 
 /// Why a production does not apply.
@@ -57,7 +57,17 @@ impl<'a> Run<'a> {
             return Signal::Stop;
         }
         self.state.nodes[node].goal_mut().announced = false;
+        if !self.state.tracer.on
+            && let Some(signal) = self.choose_plainly(thread, node)
+        {
+            return signal;
+        }
+        self.choose_in_full(thread, node)
+    }
 
+    #[inline(never)]
+    fn choose_in_full(&mut self, thread: ThreadId, node: NodeId) -> Signal {
+        let choices = self.state.nodes[node].goal().choices;
         let mut considered = Vec::new();
         let (mut best, mut best_rank, mut ties) = (None::<Candidate>, (0.0, 0), Vec::new());
         for index in 0..choices.len {
@@ -81,6 +91,9 @@ impl<'a> Run<'a> {
                         ties.push(candidate);
                     } else {
                         self.state.release_frame(candidate.frame);
+                    }
+                    if !self.state.tracer.on {
+                        continue;
                     }
                     let held = self.state.tracer.held_in(self.program.productions[production].span);
                     Verdict::Applied { specificity, outranked: false, held }
@@ -196,13 +209,7 @@ impl<'a> Run<'a> {
         if index < u32::BITS && goal.failed & (1 << index) != 0 {
             return Ok(Err(Refusal::Tries));
         }
-        let arguments = goal.arguments;
-        let count = self.state.locals(arguments).len();
-        let frame = self.state.new_frame(production.locals.len().max(count), FrameId::NONE);
-        for slot in 0..count {
-            let argument = self.state.frames[arguments].locals[slot].copy();
-            self.state.frames[frame].locals[slot].set(argument);
-        }
+        let frame = self.state.copy_frame(goal.arguments, production.locals.len());
         let shape = self.shape_of(node);
         self.fit_arguments(frame, production.goal, &production.parameters, shape, production.defaults)
             .map_err(|fault| fault.at(self.program.steps[self.state.nodes[node].step].span))?;
@@ -244,7 +251,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn shape_of(&self, node: NodeId) -> &'a Shape {
+    pub(super) fn shape_of(&self, node: NodeId) -> &'a Shape {
         const NO_ARGUMENTS: &Shape = &Shape { count: 0, named: Vec::new() };
         match &self.program.steps[self.state.nodes[node].step].kind {
             StepKind::Call(call) => &self.program.shapes[call.shape],
@@ -267,7 +274,12 @@ impl<'a> Run<'a> {
     }
 
     #[cold]
-    fn draw_among(&mut self, thread: ThreadId, node: NodeId, mut ties: Vec<Candidate>) -> Candidate {
+    pub(super) fn draw_among(
+        &mut self,
+        thread: ThreadId,
+        node: NodeId,
+        mut ties: Vec<Candidate>,
+    ) -> Candidate {
         let choices = self.state.nodes[node].goal().choices;
         let mut total = 0.0;
         let mut cumulative = Vec::with_capacity(ties.len());
@@ -293,7 +305,7 @@ impl<'a> Run<'a> {
     }
 
     #[inline]
-    fn start_production(&mut self, thread: ThreadId, node: NodeId, chosen: Candidate) -> Signal {
+    pub(super) fn start_production(&mut self, thread: ThreadId, node: NodeId, chosen: Candidate) -> Signal {
         let goal = self.state.nodes[node].goal_mut();
         (goal.chosen, goal.locals) = (Some(chosen.index), chosen.frame);
         if !chosen.matched.is_nil() || goal.failures.is_some() {
@@ -311,7 +323,13 @@ impl<'a> Run<'a> {
         if self.is_heard(Reflected::ProductionChosen, node, annotation_bits(&production.declared)) {
             self.raise_with_production(Reflected::ProductionChosen, node, self.state.tracer.choice_of(node));
         }
-        self.watch_production(node, production);
+        let Monitors { success_test, context, .. } = production.monitors;
+        if success_test.is_some()
+            || context.is_some()
+            || self.linked.classes[self.me().class].supplied_priority.is_some()
+        {
+            self.watch_production(node, production);
+        }
         if let Some(timeout) = production.monitors.timeout {
             let at = self.state.at_production_of(node);
             match self.attempt(at, |run| run.count(timeout, "`timeout`", &production.span)) {
@@ -325,7 +343,6 @@ impl<'a> Run<'a> {
     }
 
     /// Sets up the watches of a goal's running production, but for its timeout.
-    #[inline]
     pub fn watch_production(&mut self, node: NodeId, production: &Production) {
         let is_supplied = self.linked.classes[self.me().class].supplied_priority.is_some()
             && self.program.steps[self.state.nodes[node].step]

@@ -77,6 +77,7 @@ impl State {
 }
 
 impl<'a> Run<'a> {
+    #[inline(always)]
     pub fn conflicts_of(&self, node: NodeId) -> &'a [NameId] {
         let rivals = &self.linked.classes[self.me().class].rivals;
         if rivals.is_empty() {

@@ -13,7 +13,7 @@ use hap_ir::{Expr, NameId};
 
 impl Run<'_> {
     /// Gives a thread's step its goal.
-    #[inline]
+    #[inline(always)]
     pub fn begin_goal(
         &mut self,
         thread: ThreadId,
@@ -52,9 +52,8 @@ impl Run<'_> {
         node
     }
 
-    #[inline]
     pub(super) fn start_goal(&mut self, thread: ThreadId, node: NodeId) -> Signal {
-        let annotated = self.start_annotations(node, false);
+        let annotated = self.declared_on(node).is_empty() || self.start_annotations(node, false);
         self.announce_start(node);
         if !annotated {
             return self.end_goal(node, false);
@@ -68,7 +67,6 @@ impl Run<'_> {
 
     /// Evaluates a goal's declared annotations, and watches those that say so. False if one went wrong.
     /// A goal that ends as it starts may be doing so just because they cannot be evaluated.
-    #[inline]
     pub(super) fn start_annotations(&mut self, node: NodeId, is_ending: bool) -> bool {
         let declared = self.declared_on(node);
         if declared.is_empty() {
@@ -129,7 +127,7 @@ impl Run<'_> {
         Signal::Stop
     }
 
-    #[inline]
+    #[inline(always)]
     fn leave_production(&mut self, id: NodeId) {
         use Role::*;
         self.state.drop_watches(id, |role| {
@@ -146,7 +144,6 @@ impl Run<'_> {
     }
 
     /// Ends a goal that has nothing left below it. Its step ends next.
-    #[inline]
     pub(super) fn end_goal(&mut self, node: NodeId, succeeded: bool) -> Signal {
         self.close_goal(node, if succeeded { End::Succeeded } else { End::Failed });
         let (thread, step) = (self.state.nodes[node].thread, self.state.nodes[node].step);
@@ -166,7 +163,7 @@ impl Run<'_> {
     }
 
     /// Tells of a goal's end, and makes its node a plain step.
-    #[inline]
+    #[inline(always)]
     pub(super) fn close_goal(&mut self, node: NodeId, end: End) {
         let event = match end {
             End::Succeeded => Reflected::GoalSucceeded,

@@ -13,6 +13,8 @@ mod events;
 mod goals;
 mod monitors;
 mod outcomes;
+mod plain_choice;
+mod quick_steps;
 mod records;
 mod settle;
 mod steps;
@@ -21,6 +23,7 @@ mod triggers;
 pub(crate) use agenda::Agenda;
 pub(crate) use choice::{Failures, Trying};
 pub(crate) use events::{Letter, Mailbox};
+pub(crate) use plain_choice::PlainChoice;
 pub(crate) use records::{GoalRecord, GoalRecords, Request};
 pub(crate) use steps::is_effect_only;
 
@@ -308,7 +311,7 @@ impl State {
     }
 
     /// Takes away a thread's top node, which has nothing left below it.
-    #[inline]
+    #[inline(always)]
     pub fn pop_node(&mut self, id: ThreadId) {
         let top = self.threads[id].top;
         self.drop_watches(top, |_| true);

@@ -59,12 +59,13 @@ impl Run<'_> {
     #[inline]
     fn end_step(&mut self, thread: &mut ThreadId, mut succeeded: bool) -> Signal {
         let id = self.state.threads[*thread].step;
-        if succeeded && self.move_on(*thread, &self.linked.plans[id]) {
+        let plan = &self.linked.plans[id];
+        self.state.threads[*thread].doing = Doing::Nothing;
+        if succeeded && (plan.ends_production || self.move_on(*thread, plan)) {
             self.returned.set(Value::Nil);
-            return Signal::Stop;
+            return if plan.ends_production { Signal::Production(true) } else { Signal::Stop };
         }
         let step = &self.program.steps[id];
-        self.state.threads[*thread].doing = Doing::Nothing;
         if let Some(annotations) = &step.annotations {
             succeeded |= annotations.ignore_failure;
             if if succeeded {
@@ -87,7 +88,7 @@ impl Run<'_> {
                 _ => self.returned.set(Value::Nil),
             }
         }
-        match self.linked.plans[id].next {
+        match plan.next {
             Some(next) if succeeded => {
                 self.arrive(*thread, next);
                 Signal::Stop

@@ -6,7 +6,6 @@ use crate::arena::{FrameId, NodeId, ThreadId};
 use crate::entities::{Choices, Found};
 use crate::error::{Fault, Outcome};
 use crate::limits::STEP_WORK;
-use crate::link::Quick;
 use crate::state::{Run, State};
 use crate::trace::What;
 use crate::value::{Entity, Value};
@@ -22,16 +21,21 @@ enum Called {
 
 impl Run<'_> {
     /// Brings a thread to a step. Its priority counts from now, before it has started.
-    #[inline]
+    #[inline(always)]
     pub fn arrive(&mut self, thread: ThreadId, step: StepId) {
         self.state.threads[thread].step = step;
         if let Some(annotations) = &self.program.steps[step].annotations {
-            let node = self.state.push_node(thread, Kind::Step);
-            if let Some(priority) = annotations.priority {
-                self.watch_priority(node, priority);
-            }
+            self.arrive_at_annotated(thread, annotations);
         }
         self.state.make_ready(thread, Doing::Ready);
+    }
+
+    #[inline(never)]
+    fn arrive_at_annotated(&mut self, thread: ThreadId, annotations: &Annotations) {
+        let node = self.state.push_node(thread, Kind::Step);
+        if let Some(priority) = annotations.priority {
+            self.watch_priority(node, priority);
+        }
     }
 
     pub fn watch_priority(&mut self, id: NodeId, priority: Priority) {
@@ -48,35 +52,8 @@ impl Run<'_> {
         }
     }
 
-    /// Runs one step, and lets its outcome travel up.
-    #[inline(always)]
-    pub fn run_step(&mut self, id: ThreadId) {
-        self.state.agenda.last = id;
-        let thread = &mut self.state.threads[id];
-        let plan = &self.linked.plans[thread.step];
-        if thread.doing == Doing::Ready && self.state.fuel >= STEP_WORK {
-            match plan.quick {
-                Quick::Act { act, uses } => {
-                    (thread.act, thread.uses, thread.doing) = (act, uses, Doing::Running);
-                    self.state.fuel -= STEP_WORK;
-                    self.claim(id);
-                    return;
-                }
-                Quick::Count { field, by } if self.count_in_field(self.agent, field, by).is_some() => {
-                    self.state.fuel -= STEP_WORK;
-                    if !self.move_on(id, plan) {
-                        self.carry_up(id, Signal::Step(true));
-                    }
-                    return;
-                }
-                _ => {}
-            }
-        }
-        self.run_any_step(id);
-    }
-
     #[inline(never)]
-    fn run_any_step(&mut self, id: ThreadId) {
+    pub(super) fn run_any_step(&mut self, id: ThreadId) {
         let thread = &mut self.state.threads[id];
         let (doing, step) =
             (std::mem::replace(&mut thread.doing, Doing::Running), &self.program.steps[thread.step]);

@@ -9,7 +9,7 @@ pub(crate) use classes::LinkedClass;
 pub(crate) use plans::{ActPlan, Plan, Quick};
 pub(crate) use reflection::{GoalField, Reflected, Reflection, annotation_bits};
 
-use crate::eval::{self, Comparison, Fast};
+use crate::eval::{self, Comparison, FastCode};
 use crate::natives::{self, Function, Library};
 use crate::value::{Entity, Value};
 use hap_ir::*;
@@ -26,7 +26,7 @@ pub struct Linked {
     pub(crate) members: Table<LayerId, FxHashMap<NameId, usize>>,
     pub(crate) plans: Table<StepId, Plan>,
     pub(crate) act_plans: Table<ActId, ActPlan>,
-    pub(crate) fast_ops: Vec<Fast>,
+    pub(crate) fast: FastCode,
     pub(crate) comparisons: Table<CodeId, Option<Box<[Comparison]>>>,
     /// The native to which a term's function passes itself and its arguments.
     pub(crate) term_natives: Table<FunctionId, Option<NativeId>>,
@@ -72,12 +72,14 @@ impl Linked {
         let mut terms: Table<FunctionId, Option<u32>> = program.functions.values().map(|_| None).collect();
         program.terms.iter().zip(0..).for_each(|(term, index)| terms[term.function] = Some(index));
         let act_plans = plans::for_acts(&program, &constants);
+        let term_natives = term_natives(&program);
+        let comparisons = program.codes.values().map(|code| eval::comparisons(&program, code)).collect();
         Ok(Self {
             members: program.layers.values().map(positions).collect(),
-            plans: plans::for_steps(&program, &has_scope, &act_plans),
-            fast_ops: eval::translate(&program),
-            comparisons: program.codes.values().map(|code| eval::comparisons(&program, code)).collect(),
-            term_natives: term_natives(&program),
+            plans: plans::for_steps(&program, &has_scope, &act_plans, &comparisons),
+            fast: eval::translate(&program, &term_natives),
+            comparisons,
+            term_natives,
             constants,
             act_plans,
             has_scope,

@@ -2,6 +2,7 @@
 
 use super::annotation_bits;
 use super::classes::layer_of;
+use crate::eval::Comparison;
 use crate::forest::Doing;
 use crate::value::Value;
 use hap_ir::*;
@@ -14,6 +15,8 @@ pub(crate) struct Plan {
     pub next: Option<StepId>,
     /// Where its success leads, if that takes nothing but moving the thread there.
     pub then: Option<(StepId, Doing)>,
+    /// Its success is that of its production, with nothing to tidy in between.
+    pub ends_production: bool,
     /// Its annotation bits.
     pub annotated: u32,
 }
@@ -30,6 +33,14 @@ pub(crate) enum Quick {
     Act {
         act: ActId,
         uses: u64,
+    },
+    /// A call by name with no arguments, which may be a goal.
+    Call(NameId),
+    /// An `if` or a `while` with a simple test, and the plain step that each answer leads into.
+    Test {
+        test: CodeId,
+        then: StepId,
+        otherwise: Option<StepId>,
     },
 }
 
@@ -63,11 +74,21 @@ pub(super) fn for_steps(
     program: &Program,
     has_scope: &Table<BlockId, bool>,
     acts: &Table<ActId, ActPlan>,
+    comparisons: &Table<CodeId, Option<Box<[Comparison]>>>,
 ) -> Table<StepId, Plan> {
     let sole_acts = sole_acts(program);
     let mut plans: Table<StepId, Plan> = (program.steps.values())
         .map(|step| Plan {
-            quick: quick(program, step, &sole_acts, acts).unwrap_or(Quick::No),
+            quick: match &step.kind {
+                _ if step.annotations.is_some() => None,
+                StepKind::Call(Call { callee: Callee::Name(name), arguments: None, .. }) => {
+                    quick_act(program, step, &sole_acts, *name, acts).or(Some(Quick::Call(*name)))
+                }
+                StepKind::Mental(code) => quick_count(program.ops_of(Expr::Code(*code))),
+                kind => quick_test(program, kind, has_scope, comparisons),
+            }
+            .unwrap_or(Quick::No),
+            ends_production: false,
             next: None,
             then: None,
             annotated: step
@@ -80,7 +101,11 @@ pub(super) fn for_steps(
         block.steps.windows(2).for_each(|pair| plans[pair[0]].next = Some(pair[1]));
     }
     for (id, _) in program.steps.iter() {
-        plans[id].then = then(program, has_scope, &plans, id);
+        match sequel(program, has_scope, &plans, id) {
+            Some(Sequel::Step(step, doing)) => plans[id].then = Some((step, doing)),
+            Some(Sequel::EndOfProduction) => plans[id].ends_production = true,
+            None => {}
+        }
     }
     plans
 }
@@ -98,68 +123,86 @@ fn sole_acts(program: &Program) -> FxHashMap<NameId, Option<ActId>> {
     acts
 }
 
-fn quick(
+fn quick_act(
     program: &Program,
     step: &Step,
     sole_acts: &FxHashMap<NameId, Option<ActId>>,
+    name: NameId,
     acts: &Table<ActId, ActPlan>,
 ) -> Option<Quick> {
-    match step.kind {
-        _ if step.annotations.is_some() => None,
-        StepKind::Call(Call { callee: Callee::Name(name), arguments: None, .. }) => {
-            let id = (*sole_acts.get(&name)?)?;
-            let act = &program.acts[id];
-            let is_had = act.layer <= LayerId::STORY || act.layer == layer_of(program, step.block);
-            (is_had && act.locals.is_empty()).then_some(Quick::Act { act: id, uses: acts[id].uses? })
-        }
-        StepKind::Mental(code) => {
-            let code = &program.codes[code];
-            let [Op::Number { to, value }, Op::Assign { assignment, value: from, .. }, Op::ReturnNil] =
-                program.ops[code.start as usize..][..code.len as usize]
-            else {
-                return None;
-            };
-            let Assignment { base: Base::Own(field), path, operator: Some(operator) } =
-                &program.assignments[assignment]
-            else {
-                return None;
-            };
-            let by = match operator {
-                Arithmetic::Add => value,
-                Arithmetic::Subtract => -value,
-                _ => return None,
-            };
-            (to == from && path.is_empty()).then_some(Quick::Count { field: *field, by })
-        }
-        _ => None,
-    }
+    let id = (*sole_acts.get(&name)?)?;
+    let act = &program.acts[id];
+    let is_had = act.layer <= LayerId::STORY || act.layer == layer_of(program, step.block);
+    (is_had && act.locals.is_empty()).then_some(Quick::Act { act: id, uses: acts[id].uses? })
 }
 
-fn then(
+fn quick_count(ops: &[Op]) -> Option<Quick> {
+    let [Op::GetOwn { to: held, name: field }, change, Op::SetOwn { from, name }, Op::ReturnNil] = *ops
+    else {
+        return None;
+    };
+    let (to, left, by) = match change {
+        Op::AddNumber { to, left, right } => (to, left, right),
+        Op::SubtractNumber { to, left, right } => (to, left, -right),
+        _ => return None,
+    };
+    (name == field && [to, left, from] == [held; 3]).then_some(Quick::Count { field, by })
+}
+
+fn quick_test(
+    program: &Program,
+    kind: &StepKind,
+    has_scope: &Table<BlockId, bool>,
+    comparisons: &Table<CodeId, Option<Box<[Comparison]>>>,
+) -> Option<Quick> {
+    let (test, then, otherwise) = match *kind {
+        StepKind::If { test, then, otherwise } => (test, then, otherwise),
+        StepKind::Loop { start: None, test: Some(test), body } => (test, body, None),
+        _ => return None,
+    };
+    comparisons[test].as_ref()?;
+    let first_of = |id: BlockId| {
+        let block =
+            Some(&program.blocks[id]).filter(|block| block.kind == BlockKind::Sequence && !has_scope[id])?;
+        block.steps.first().copied().filter(|step| program.steps[*step].annotations.is_none())
+    };
+    let otherwise = if let Some(block) = otherwise { Some(first_of(block)?) } else { None };
+    Some(Quick::Test { test, then: first_of(then)?, otherwise })
+}
+
+/// What follows the success of a step.
+enum Sequel {
+    Step(StepId, Doing),
+    EndOfProduction,
+}
+
+fn sequel(
     program: &Program,
     has_scope: &Table<BlockId, bool>,
     plans: &Table<StepId, Plan>,
     mut id: StepId,
-) -> Option<(StepId, Doing)> {
+) -> Option<Sequel> {
     if let StepKind::Call(Call { result, .. }) | StepKind::Input { result, .. } = &program.steps[id].kind
         && *result != Receiver::Nowhere
     {
         return None;
     }
-    let ready_at = |step: StepId| program.steps[step].annotations.is_none().then_some((step, Doing::Ready));
+    let ready_at =
+        |step: StepId| program.steps[step].annotations.is_none().then_some(Sequel::Step(step, Doing::Ready));
     for _ in 0..MAX_HOPS {
         let step = Some(&program.steps[id]).filter(|step| step.annotations.is_none())?;
         if let Some(next) = plans[id].next {
             return ready_at(next);
         }
         let block = &program.blocks[step.block];
-        let (Owner::Step(outer), BlockKind::Sequence, false) =
-            (block.owner, block.kind, has_scope[step.block])
-        else {
-            return None;
+        let outer = match block.owner {
+            _ if block.kind != BlockKind::Sequence || has_scope[step.block] => return None,
+            Owner::Step(outer) => outer,
+            Owner::Production(_) => return Some(Sequel::EndOfProduction),
+            Owner::Root(_) | Owner::Demon(_) => return None,
         };
         match program.steps[outer].kind {
-            StepKind::Loop { test: Some(_), .. } => return Some((outer, Doing::GoingRound)),
+            StepKind::Loop { test: Some(_), .. } => return Some(Sequel::Step(outer, Doing::GoingRound)),
             StepKind::Loop { test: None, .. } => return ready_at(block.steps[0]),
             _ => id = outer,
         }

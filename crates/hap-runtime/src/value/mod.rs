@@ -17,6 +17,8 @@ use hap_ir::{AnnotationId, ClassId, FunctionId, NameId, NativeId, ProductionId};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+// A wide tag aligns what follows it, so that a value is copied in a few whole words.
+#[repr(u32)]
 #[derive(Clone, Debug, Default)]
 pub enum Value {
     #[default]
