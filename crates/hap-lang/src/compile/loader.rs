@@ -14,9 +14,6 @@ pub fn libraries() -> impl Iterator<Item = &'static str> {
 /// The source of a built-in library such as `em`, or of a part of one such as `world/acts.hap`.
 pub fn library_source(name: &str) -> Option<&'static str> {
     let name = name.strip_suffix(".hap").unwrap_or(name);
-    if let Ok(folder) = std::env::var("HAP_STDLIB") {
-        return Some(std::fs::read_to_string(format!("{folder}/{name}.hap")).ok()?.leak());
-    }
     STDLIB.iter().find(|(path, _)| path.strip_suffix(".hap") == Some(name)).map(|(_, source)| *source)
 }
 

@@ -22,7 +22,7 @@ impl Run<'_> {
     #[inline(always)]
     pub fn start_with_due(&mut self) {
         let first = self.state.entities[self.agent].due;
-        if !self.state.threads.get(first).is_some_and(|thread| !thread.next_due.is_some()) {
+        if self.state.threads.get(first).is_none_or(|thread| thread.next_due.is_some()) {
             return self.end_due();
         }
         // A thread that is due alone will most likely run next, so it is kept out of the queue unless it has rivals.

@@ -14,6 +14,7 @@ use crate::value::{Entity, Value};
 use crate::watches::Role;
 use hap_ir::{RootId, StepId, TriggerId};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::hash_map::Entry;
 
 /// What has been built of one agent's forest so far. Threads are known by their numbers in the save.
 pub(super) struct Forest {
@@ -62,15 +63,12 @@ impl Reader<'_> {
                 continue;
             };
             unplanted.remove(&agent.class);
-            if !added_roots.contains_key(&saved.class) {
+            if let Entry::Vacant(entry) = added_roots.entry(saved.class) {
                 let started = save.symbols.classes[saved.class as usize].roots.iter();
                 let started =
                     started.map(|root| self.symbols.declared(*root)).collect::<Loaded<FxHashSet<_>>>()?;
                 let is_added = |root: &RootId| !started.contains(&Some(Declared::Root(*root)));
-                added_roots.insert(
-                    saved.class,
-                    program.classes[agent.class].roots.iter().copied().filter(is_added).collect(),
-                );
+                entry.insert(program.classes[agent.class].roots.iter().copied().filter(is_added).collect());
             }
             self.plant(agent, saved, &added_roots[&saved.class])?;
         }
