@@ -60,15 +60,69 @@ fn what_is_gone_leaves_its_maps_and_a_variable_that_held_it_starts_again() {
 }
 
 #[test]
-fn an_added_agent_starts_and_a_removed_one_becomes_nil() {
+fn an_added_agent_starts_and_a_removed_one_leaves_its_lists() {
     let script = story("agent Old { }; trait T { }", "kept = every(T); create(T)", "[kept, create(T)]");
     let script = script.replace("agent Old { }", "agent Old is T { }");
     let (lines, report) = edit(&script, 1, &[("agent Old is T { }", "agent New { goal print(\"here\") }")]);
-    assert_eq!(lines, ["here", "[[nil], T#2]"]);
+    assert_eq!(lines, ["here", "[[], T#2]"]);
     assert_eq!(
         report,
         ["dropped: `Old` is gone", "dropped: the entity `Old` is gone from the values that held it"]
     );
+}
+
+#[test]
+fn what_is_gone_leaves_a_variable_s_lists_at_any_depth() {
+    let script = story(
+        "trait T { }; thing Old is T { }; thing Jar is T { }; record Box(first, all)",
+        "let all = every(T); kept = [nil, all, [1: all], Box(all[0], all), || all]",
+        "[slice(kept, 0, 4), kept[4]()]",
+    );
+    let (lines, _) = edit(&script, 1, &[("thing Old is T { }; ", "")]);
+    assert_eq!(lines, ["[[nil, [Jar], [1: [Jar]], Box(nil, [Jar])], [Jar]]"]);
+}
+
+/// What A prints, and the restarts that are reported, when the first of two toys is removed after one tick.
+fn without_a_toy(members: &str) -> (Vec<String>, Vec<String>) {
+    let script = format!(
+        "trait Toy {{ var noise = \"pop\" }}; thing Drum is Toy {{ }}; thing Horn is Toy {{ noise = \"toot\" }}
+         event Found(toy)
+         act hold(toy) {{ on done {{ print(toy.noise) }} }}
+         production blow(toy) {{ wait 1; print(toy.noise) }}
+         agent A {{ {members} }}
+         agent B {{ goal for toy in every(Toy) {{ emit Found(toy) }} }}"
+    );
+    let (lines, mut report) = edit(&script, 1, &[("thing Drum is Toy { }; ", "")]);
+    report.retain(|change| !change.contains("`Drum`"));
+    (lines, report)
+}
+
+#[test]
+fn code_that_was_working_with_what_is_gone_starts_again() {
+    for steps in [
+        "let toy = every(Toy)[0]; wait 1; print(toy.noise)",
+        "let toy = every(Toy)[0]; blow(toy)",
+        "for toy in reverse(every(Toy)) { wait 1; print(toy.noise) }",
+        "blow(every(Toy)[0])",
+        "hold(every(Toy)[0])",
+    ] {
+        let (lines, report) = without_a_toy(&format!("goal play(); production play() {{ {steps} }}"));
+        assert_eq!(lines, ["toot"], "{steps}");
+        assert!(matches!(&report[..], [only] if only.starts_with("restarted in A")), "{steps}: {report:?}");
+    }
+}
+
+#[test]
+fn code_that_has_done_with_what_is_gone_goes_on() {
+    let members = "goal do { let toy = every(Toy)[0]; print(toy); wait 1; print(\"on\") }";
+    assert_eq!(without_a_toy(members), (vec!["on".into()], vec![]));
+}
+
+#[test]
+fn a_spawn_or_an_event_that_holds_what_is_gone_is_dropped() {
+    let (lines, report) = without_a_toy("goal for toy in every(Toy) { spawn blow(toy) }");
+    assert_eq!((lines, report.len()), (vec!["toot".into()], 1));
+    assert_eq!(without_a_toy("demon hear on Found(toy) { print(toy.noise) }").0, ["toot"]);
 }
 
 #[test]

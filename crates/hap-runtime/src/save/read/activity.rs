@@ -79,16 +79,13 @@ impl Reader<'_> {
 
     /// Whether an act has its arguments and, once its body has run, all that its handlers can see.
     pub(super) fn has_locals_for(&mut self, id: ActId, saved: &format::Act) -> Loaded<bool> {
-        let parameters = &self.program.acts[id].parameters;
+        let (parameters, slots) = (&self.program.acts[id].parameters, self.slots_of(id, saved)?);
         let can_do_without = |slot: usize| match parameters.get(slot) {
             Some(parameter) => parameter.has_default,
             None => !matches!(saved.phase, Phase::Performing(_)),
         };
-        Ok(self
-            .slots_of(id, saved)?
-            .iter()
-            .enumerate()
-            .all(|(slot, old)| old.is_some() || can_do_without(slot)))
+        let is_whole = |old: usize| !saved.locals.get(old).is_some_and(|value| self.holds_gone(*value));
+        Ok(slots.iter().enumerate().all(|(slot, old)| old.map_or_else(|| can_do_without(slot), is_whole)))
     }
 
     pub(super) fn act_frame(&mut self, id: ActId, saved: &format::Act) -> Loaded<FrameId> {

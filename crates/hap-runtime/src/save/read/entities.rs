@@ -142,12 +142,14 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Those whose events the script still has.
+    /// Those whose events the script still has, with all that they tell of.
     fn letters(&mut self, saved: &[(format::Value, format::Cause)]) -> Loaded<Vec<Letter>> {
         let mut letters = Vec::new();
         for &(event, cause) in saved {
-            if let Value::Record(event) = self.value(event)? {
-                letters.push(Letter { event, cause });
+            if let Value::Record(record) = self.value(event)?
+                && !self.holds_gone(event)
+            {
+                letters.push(Letter { event: record, cause });
             }
         }
         Ok(letters)

@@ -127,7 +127,10 @@ impl Reader<'_> {
         let Some(extras) = &saved.extras else { return Vec::new() };
         let is_kept = |event| matches!(event, format::Value::Shared(at) if matches!(self.shared[at as usize], Value::Record(_)));
         let history = extras.history.iter().zip(extras.forgotten..);
-        history.filter(|((event, _), _)| !is_kept(*event)).map(|(_, place)| place).collect()
+        history
+            .filter(|((event, _), _)| !is_kept(*event) || self.holds_gone(*event))
+            .map(|(_, place)| place)
+            .collect()
     }
 
     /// Sets up the agent's own `when` triggers, and gives their watches.
@@ -251,12 +254,10 @@ impl Reader<'_> {
             Some(only) if old.head.is_empty() => format!("the root goal `{}`", brief(&only.text)),
             _ => format!("`{}`", brief(&old.head)),
         };
+        let is_whole = |old: usize| !stage.locals.get(old).is_some_and(|value| self.holds_gone(*value));
         let can_start = |body: &Counterpart| {
-            body.outline
-                .locals
-                .iter()
-                .zip(&body.slots)
-                .all(|(local, old)| local.set_by.is_some() || old.is_some())
+            let mut locals = body.outline.locals.iter().zip(&body.slots);
+            locals.all(|(local, old)| local.set_by.is_some() || old.is_some_and(is_whole))
         };
         match (hook.map(|hook| hook.origin), self.symbols.declaration(stage.body)?, fate) {
             (Some(Origin::Root), Some(body), Fate::Lost(reason)) if can_start(&body) => {

@@ -4,6 +4,7 @@ mod activity;
 mod entities;
 mod farewells;
 mod forest;
+mod gone;
 mod plan;
 mod stages;
 mod symbols;
@@ -48,6 +49,8 @@ struct Reader<'a> {
     entities: Vec<Option<Entity>>,
     created: FxHashMap<(hap_ir::ClassId, u32), Entity>,
     shared: Vec<Value>,
+    /// For each shared value that has a hole, the place of its mended copy.
+    mended: FxHashMap<u32, u32>,
     goals: Vec<Value>,
     /// What the paused turn has claimed, and the thread that ran its last step.
     claims: Vec<(u64, ThreadId)>,
@@ -121,6 +124,7 @@ pub(super) fn load(
         entities: Vec::new(),
         created: FxHashMap::default(),
         shared: Vec::new(),
+        mended: FxHashMap::default(),
         goals: Vec::new(),
         claims: Vec::new(),
         last: ThreadId::NONE,

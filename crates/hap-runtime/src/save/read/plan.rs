@@ -201,9 +201,14 @@ impl Reader<'_> {
                 (path, begun, Point(statement, is_started), Point(number, is_started && begun.is_some()))
             }
         };
-        if let Some(local) = body.missing_local(old, was, now) {
+        for (local, slot) in body.needed_locals(old, was, now) {
+            let lack = match slot.map(|slot| stage.locals.get(slot)) {
+                None => "was never set",
+                Some(Some(value)) if self.holds_gone(*value) => "held something that is gone",
+                Some(_) => continue,
+            };
             let name = local.name.split('#').next().unwrap_or_default();
-            return Ok(Err(format!("it needs `{name}`, which was never set")));
+            return Ok(Err(format!("it needs `{name}`, which {lack}")));
         }
         Ok(Ok((Place { body, path, begun: begun.unwrap_or(Begun::Other) }, begun.is_some())))
     }
@@ -266,7 +271,8 @@ impl Reader<'_> {
                 let named =
                     goal.named.iter().map(|name| self.symbols.name(*name)).collect::<Loaded<Vec<_>>>()?;
                 let has_its_arguments = usize::from(shape.count) == goal.arguments.len()
-                    && shape.named.iter().copied().map(Some).eq(named);
+                    && shape.named.iter().copied().map(Some).eq(named)
+                    && !goal.arguments.iter().any(|argument| self.holds_gone(*argument));
                 match self.called(agent, call, goal.name)? {
                     Some((name, Found::Goal(choices))) if has_its_arguments => {
                         Some(Begun::Goal(name, choices))

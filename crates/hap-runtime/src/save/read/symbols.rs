@@ -45,15 +45,17 @@ impl Counterpart {
         Some((*self.statements.get(old as usize)?)?.1)
     }
 
-    /// A local that will be read from `point` on, but had not been set by `was` in the old body.
-    pub fn missing_local(&self, old: &Outline, was: Point, point: Point) -> Option<&Local> {
-        let mut locals = self.outline.locals.iter().zip(&self.slots).zip(&self.needed_until);
-        let ((local, _), _) = locals.find(|((local, slot), until)| {
-            point < **until
-                && self.outline.is_set_at(local, point)
-                && !slot.is_some_and(|slot| old.is_set_at(&old.locals[slot], was))
-        })?;
-        Some(local)
+    /// The locals that will be read from `point` on, each with its slot in the old body if it had been set there by `was`.
+    pub fn needed_locals(
+        &self,
+        old: &Outline,
+        was: Point,
+        point: Point,
+    ) -> impl Iterator<Item = (&Local, Option<usize>)> {
+        let locals = self.outline.locals.iter().zip(&self.slots).zip(&self.needed_until);
+        locals.filter(move |((local, _), until)| point < **until && self.outline.is_set_at(local, point)).map(
+            move |((local, slot), _)| (local, slot.filter(|slot| old.is_set_at(&old.locals[*slot], was))),
+        )
     }
 }
 

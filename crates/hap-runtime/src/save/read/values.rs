@@ -39,6 +39,7 @@ impl Reader<'_> {
             }
             self.shared.push(value);
         }
+        self.mend_shared()?;
         let mut steps = FxHashMap::default();
         for (index, saved) in self.save.goals.iter().enumerate() {
             let Value::Goal(goal) = self.goals[index].clone() else { continue };
@@ -146,7 +147,7 @@ impl Reader<'_> {
         Ok(match saved {
             format::Value::Unset => Value::Unset,
             format::Value::Starting => starting.clone(),
-            _ => self.unless_gone(saved)?.unwrap_or_else(|| starting.clone()),
+            _ => self.unless_gone(self.mended(saved))?.unwrap_or_else(|| starting.clone()),
         })
     }
 
@@ -242,7 +243,7 @@ impl Reader<'_> {
         Value::Nil
     }
 
-    fn shared_value(&mut self, saved: &Shared) -> Loaded<Value> {
+    pub(super) fn shared_value(&mut self, saved: &Shared) -> Loaded<Value> {
         Ok(match saved {
             Shared::Text(text) => Value::text(text),
             Shared::List(items) => Value::list(self.values(items)?),
