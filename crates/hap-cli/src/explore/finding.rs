@@ -68,6 +68,11 @@ impl Finding {
         }
     }
 
+    /// Whether the story passed a limit, which can take seconds and much memory each time.
+    pub fn is_runaway(&self) -> bool {
+        matches!(self, Self::Fault(error) if error.limit().is_some())
+    }
+
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Ending(_) => "ending",

@@ -21,8 +21,10 @@ use commands::Improviser;
 use hap_lang::Program;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
+use run::Run;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use steering::Map;
 use tally::Tally;
 
@@ -72,34 +74,57 @@ impl Explorer {
         let steered = self.program.has_player();
         let batch = if steered { STEERED_BATCH } else { UNSTEERED_BATCH };
 
-        for first in seeds.clone().step_by(batch) {
-            let play = |seed| {
-                let mut random = fastrand::Rng::with_seed(seed);
-                let start =
-                    map.choose_start(&mut random).unwrap_or(Playthrough { seed, commands: Vec::new() });
-                let run = self.play(start, Some(Improviser::new(&map, random, self.rules.odd)));
-                bar.inc(1);
-                run
-            };
+        let mut played = seeds.start..seeds.start;
+        'batches: for first in seeds.clone().step_by(batch) {
             let batch: Vec<_> = (first..seeds.end).take(batch).collect();
-            for run in batch.into_par_iter().with_max_len(1).map(play).collect::<Vec<_>>() {
+            for run in self.play_batch(&batch, first == seeds.start, &map, bar) {
                 let run = run?;
+                let ran_away = run.ran_away();
                 if steered {
                     map.add(&run, self.rules.commands);
                 }
                 tally.add(run);
+                played.end += 1;
+                if ran_away {
+                    break 'batches;
+                }
             }
             bar.set_message(tally.summary());
         }
 
         bar.set_message("shrinking what was found");
         let plainest = tally.plainest_command.take();
-        let mut report = tally.into_report(self, seeds, behaviours);
+        let mut report = tally.into_report(self, played, behaviours);
         let attempts = shrink::attempts_for_each(report.cases.len());
         report.cases.par_iter_mut().with_max_len(1).for_each(|case| {
-            self.shrink(case, plainest.as_deref(), attempts);
+            if !case.finding.is_runaway() {
+                self.shrink(case, plainest.as_deref(), attempts);
+            }
             case.replay = self.replay_command(case);
         });
         Ok(report)
+    }
+
+    /// The runs in order of seed, at least as far as the first that runs away.
+    fn play_batch(&self, seeds: &[u64], is_first: bool, map: &Map, bar: &ProgressBar) -> Vec<Outcome<Run>> {
+        let first_runaway = AtomicU64::new(u64::MAX);
+        let play = |&seed: &u64| {
+            if seed > first_runaway.load(Relaxed) {
+                return None;
+            }
+            let mut random = fastrand::Rng::with_seed(seed);
+            let start = map.choose_start(&mut random).unwrap_or(Playthrough { seed, commands: Vec::new() });
+            let run = self.play(start, Some(Improviser::new(map, random, self.rules.odd)));
+            if run.as_ref().is_ok_and(Run::ran_away) {
+                first_runaway.fetch_min(seed, Relaxed);
+            }
+            bar.inc(1);
+            Some(run)
+        };
+        // The very first is played alone, so that a story that always runs away does not do so on every core.
+        let (alone, together) = seeds.split_at(is_first.into());
+        let mut runs: Vec<_> = alone.iter().filter_map(play).collect();
+        runs.par_extend(together.par_iter().with_max_len(1).filter_map(play));
+        runs
     }
 }

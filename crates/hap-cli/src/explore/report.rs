@@ -101,6 +101,9 @@ impl fmt::Display for Report {
             count(self.runs() as usize, "run"),
             self.seeds.start
         )?;
+        if self.cases.iter().any(|case| case.finding.is_runaway()) {
+            writeln!(out, "The last run passed a limit, so no more were played.")?;
+        }
         if self.was_guessing {
             writeln!(
                 out,

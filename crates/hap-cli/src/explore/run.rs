@@ -30,6 +30,12 @@ pub struct Run {
     pub lines: HashMap<String, u64>,
 }
 
+impl Run {
+    pub fn ran_away(&self) -> bool {
+        self.findings.iter().any(Finding::is_runaway)
+    }
+}
+
 struct Playing<'a> {
     explorer: &'a Explorer,
     story: Story,
