@@ -13,6 +13,8 @@ pub enum Limit {
     Nesting,
     /// Work in one agent's turn. A call or a round of a loop is 1, and a step is 10.
     Work,
+    /// Work in all the turns of one tick. Past it, each further turn in that tick fails.
+    TickWork,
     /// Function calls inside one another.
     CallDepth,
     /// Live goals, blocks and threads in the whole story.
@@ -37,6 +39,7 @@ impl Limit {
         Self::FileSize,
         Self::Nesting,
         Self::Work,
+        Self::TickWork,
         Self::CallDepth,
         Self::LiveGoals,
         Self::Events,
@@ -53,6 +56,7 @@ impl Limit {
             Self::FileSize => "file_size",
             Self::Nesting => "nesting",
             Self::Work => "work",
+            Self::TickWork => "tick_work",
             Self::CallDepth => "call_depth",
             Self::LiveGoals => "live_goals",
             Self::Events => "events",
@@ -76,7 +80,7 @@ impl Limit {
     pub fn ceiling(self) -> u64 {
         match self {
             Self::Nesting | Self::ValueDepth => 10_000,
-            Self::Work => 1 << 60,
+            Self::Work | Self::TickWork => 1 << 60,
             Self::Memory => (usize::MAX as u64).min(1 << 50),
             _ => 2_000_000_000,
         }
@@ -119,21 +123,24 @@ impl Limits {
         let value = value.min(limit.ceiling());
         match self.count(limit) {
             Some(count) => *count = value as usize,
-            None => self.running.work = value,
+            None => *self.work(limit) = value,
         }
         self
     }
 
     /// The value of one limit.
     pub fn get(mut self, limit: Limit) -> u64 {
-        let work = self.running.work;
-        self.count(limit).map_or(work, |count| *count as u64)
+        self.count(limit).map(|count| *count as u64).unwrap_or_else(|| *self.work(limit))
+    }
+
+    fn work(&mut self, limit: Limit) -> &mut u64 {
+        if limit == Limit::TickWork { &mut self.running.tick_work } else { &mut self.running.work }
     }
 
     /// All but work are counts of things in memory.
     fn count(&mut self, limit: Limit) -> Option<&mut usize> {
         Some(match limit {
-            Limit::Work => return None,
+            Limit::Work | Limit::TickWork => return None,
             Limit::FileSize => &mut self.file_size,
             Limit::Nesting => &mut self.nesting,
             Limit::CallDepth => &mut self.running.call_depth,

@@ -7,6 +7,8 @@ pub struct Limits {
     /// Work in one agent's turn. A call or a round of a loop is 1, a step is 10, and each item that is
     /// copied, compared or written out is 1 or 2.
     pub work: u64,
+    /// Work in all the turns of one tick. Past it, no further turn in that tick has any.
+    pub tick_work: u64,
     /// Function calls inside one another.
     pub call_depth: usize,
     /// Live goals, blocks and threads in the whole story.
@@ -28,6 +30,7 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             work: 100_000_000,
+            tick_work: 250_000_000,
             call_depth: 100_000,
             live_goals: 2_000_000,
             events: 1_000_000,
@@ -43,11 +46,12 @@ impl Default for Limits {
 /// What a step costs, in the units of [`Limits::work`].
 pub(crate) const STEP_WORK: u64 = 10;
 
-/// What it costs to evaluate a monitor or a watched annotation.
+/// What it costs to evaluate a watched expression again, or to test an event for a wait.
 pub(crate) const WATCH_WORK: u64 = 4;
 
-/// What a record of the trace costs. Without it, a traced turn that never ends would take minutes to say so.
-pub(crate) const RECORD_WORK: u64 = 100;
+/// What a record of the trace costs. Without it, a traced turn that never ends would take minutes to say so,
+/// and a host that keeps the records would run out of memory.
+pub(crate) const RECORD_WORK: u64 = 250;
 
 /// Natives that call functions that call natives use the Rust stack, so no host can raise this.
 pub(crate) const MAX_NESTED_RUNS: u32 = 120;

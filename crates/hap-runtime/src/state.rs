@@ -56,6 +56,8 @@ pub(crate) struct State {
     pub agenda: Agenda,
     /// The work that is left for this turn.
     pub fuel: u64,
+    /// The work of the turns that have ended in this tick.
+    pub tick_work: u64,
     pub events_this_turn: usize,
     pub weighing: Weighing,
     pub tracer: Tracer,
@@ -190,7 +192,7 @@ impl<'a> Run<'a> {
         if !self.state.options.survive_errors || self.state.tick == 0 {
             self.state.ending.get_or_insert(Ending::Error(Box::new(error)));
         } else if !self.state.agenda.abandoned {
-            if matches!(error.limit, Some("work" | "events")) {
+            if matches!(error.limit, Some("work" | "tick_work" | "events")) {
                 // What is left of the turn is put off, with enough work to let this step fail cleanly.
                 self.state.agenda.abandoned = true;
                 self.state.fuel = self.state.limits().work / 10;
@@ -233,6 +235,15 @@ impl<'a> Run<'a> {
     #[cold]
     fn out_of_work(&mut self) -> Fault {
         self.state.fuel = 0;
+        let limit = self.state.limits().tick_work;
+        if self.state.tick_work > limit {
+            let message = format!("the turns of this tick have together passed the limit of {limit} on work");
+            return Fault::limit(
+                message,
+                "tick_work",
+                "look for a crowd in which each looks at all the rest",
+            );
+        }
         let message = format!(
             "this turn does not end: it has passed the limit of {} on work",
             self.state.limits().work

@@ -33,7 +33,7 @@ impl Run<'_> {
                 return self.stopped().unwrap_or(Progress::Unfinished);
             }
         }
-        self.state.turn = None;
+        (self.state.turn, self.state.tick_work) = (None, 0);
         self.refuel();
         self.check_invariants();
         self.state.agenda.abandoned = false;
@@ -69,6 +69,9 @@ impl Run<'_> {
         self.state.turn = Some(rank + 1);
         self.agent = agent;
         self.refuel();
+        if self.state.tick_work > self.state.limits().tick_work {
+            self.state.fuel = 0;
+        }
         let agenda = &mut self.state.agenda;
         (agenda.agent, agenda.last, agenda.start_place) = (agent, ThreadId::NONE, 0);
         let data = &self.state.entities[agent];
@@ -138,6 +141,10 @@ impl Run<'_> {
             self.state.put_off_agenda();
         }
         self.perform_claims();
+        // One agent's runaway must not cost the others their turns.
+        if !self.state.agenda.abandoned {
+            self.state.tick_work += self.state.limits().work.saturating_sub(self.state.fuel);
+        }
         let agent = std::mem::take(&mut self.state.agenda.agent);
         (self.agent, self.state.agenda.abandoned) = (EntityId::NONE, false);
         if agent.is_some() {

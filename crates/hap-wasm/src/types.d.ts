@@ -21,6 +21,7 @@ export type Limit =
   | "file_size"
   | "nesting"
   | "work"
+  | "tick_work"
   | "call_depth"
   | "live_goals"
   | "events"

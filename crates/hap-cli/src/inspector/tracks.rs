@@ -5,6 +5,9 @@ use hap_lang::{Entity, Feeling, Story};
 use indexmap::IndexMap;
 use std::collections::HashMap;
 
+/// Those that come after this many are not followed, so that agents that breed cannot swamp the page.
+const MOST_AGENTS: usize = 1000;
+
 #[derive(Default)]
 pub struct Tracks {
     pub agents: IndexMap<String, Track>,
@@ -49,9 +52,10 @@ impl Tracks {
             .agents()
             .into_iter()
             .filter_map(|agent| Some((story.name_of(agent).ok()?, agent)))
+            .take(MOST_AGENTS)
             .collect();
         for name in living.keys() {
-            if !self.agents.contains_key(name) {
+            if self.agents.len() < MOST_AGENTS && !self.agents.contains_key(name) {
                 self.agents.insert(name.clone(), Track::default());
             }
         }

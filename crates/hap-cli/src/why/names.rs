@@ -3,6 +3,7 @@
 use super::History;
 use crate::failure::{Failure, Outcome};
 use hap_lang::Story;
+use std::collections::HashSet;
 
 /// More names than this are not listed in a message.
 const MOST_NAMES: usize = 12;
@@ -13,8 +14,10 @@ pub fn find_agent(wanted: Option<&str>, story: &Story, history: &History) -> Out
     for agent in story.agents() {
         spellings.push((story.name_of(agent)?, story.show(&agent.into())?));
     }
+    let mut known: HashSet<String> = spellings.iter().map(|(declared, _)| declared.clone()).collect();
     for name in history.agents() {
-        if spellings.iter().all(|(declared, _)| declared != name) {
+        if !known.contains(name) {
+            known.insert(name.to_owned());
             spellings.push((name.to_owned(), name.to_owned()));
         }
     }
@@ -39,7 +42,7 @@ pub fn find_agent(wanted: Option<&str>, story: &Story, history: &History) -> Out
 
 /// `a, b and c`, without repeats.
 pub(super) fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     let names: Vec<_> = names.into_iter().filter(|name| seen.insert(*name)).collect();
     match &names[..] {
         [] => "none".to_owned(),

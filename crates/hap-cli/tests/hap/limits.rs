@@ -27,6 +27,11 @@ fn edge(limit: Limit) -> Option<Edge> {
             too_low: 999,
             enough: 1100,
         },
+        Limit::TickWork => Edge {
+            script: "trait T { goal do { for n in 0..100 { } } }\nagent A is T { }\nagent B is T { }",
+            too_low: 99,
+            enough: 3000,
+        },
         Limit::Memory => Edge {
             script: "trait T { var list = 0..1000 }\nagent A { goal do { for n in 0..100 { create(T) } } }",
             too_low: 1_500_000,
@@ -92,6 +97,48 @@ fn tracing_counts_as_work() {
     let folder = Folder::with_story("production g() { }\nagent A { goal do { loop { g() } } }");
     let run = folder.hap("run main.hap --trace --limit work=100000").exits(1).says("work=N");
     assert!(run.err.lines().count() < 1000);
+}
+
+#[test]
+fn each_watched_expression_counts_as_work() {
+    for watched in ["success_test: x < 0", "context: x > 0", "priority: x"] {
+        let script =
+            format!("var x = 0\nproduction g() {{ x += 1; g() with {watched} }}\nagent A {{ goal g() }}");
+        // Its steps alone would come to the limit only after many more goals than this.
+        let flags = "--limit work=100000 --limit live_goals=1000";
+        Folder::with_story(script).hap(&format!("run main.hap {flags}")).exits(1).says("work=N");
+    }
+}
+
+#[test]
+fn agents_that_breed_and_look_at_one_another_are_stopped() {
+    let script =
+        "trait T { var age = 0; goal loop { if all(every(T), |t| t.age < 5) { create(T) }; wait 1 } }
+                  agent A is T { }";
+    let folder = Folder::with_story(script);
+    folder.hap("run main.hap --limit tick_work=100000").exits(1).says("tick_work=N").says("main.hap:1:");
+    // It is a limit on each tick, not on all of them.
+    folder.hap("run main.hap --limit tick_work=100000 --ticks 6").exits(0);
+    let steady = "trait T { goal loop { wait 1 } }\nagent A is T { }\nagent B is T { }";
+    Folder::with_story(steady).hap("run main.hap --limit tick_work=100").exits(0);
+}
+
+#[test]
+fn exploring_stops_at_the_first_runaway() {
+    let folder = Folder::with_story("agent A { goal do { if chance(0.05) { loop { } } } }");
+    let explore = |threads| folder.hap(&format!("explore main.hap --limit work=1000 --threads {threads}"));
+    let report = explore(1).exits(1).out;
+    assert!(report.contains("so no more were played") && !report.contains("1000 runs"), "{report}");
+    assert!(report.contains("      1  main.hap:1:"), "{report}");
+    assert_eq!(explore(4).out, report);
+}
+
+#[test]
+fn the_inspector_follows_only_so_many_agents() {
+    let folder = Folder::with_story("trait T { goal wait }\nagent A { goal for n in 0..1100 { create(T) } }");
+    folder.hap("run main.hap --html page.html").exits(0);
+    let page = folder.read("page.html");
+    assert!(page.contains(r#""name":"T#999""#) && !page.contains(r#""name":"T#1000""#));
 }
 
 #[test]

@@ -127,6 +127,7 @@ impl Run<'_> {
                 }
             };
             queue.push(id);
+            self.state.fuel = self.state.fuel.saturating_sub(WATCH_WORK);
             id = watch.next_dirty;
         }
     }
@@ -216,7 +217,8 @@ impl Run<'_> {
         let expr = self.declared_on(node)[index].1;
         let span = self.span_of(expr, &self.program.steps[self.state.nodes[node].step].span);
         self.test_watch(id, self.state.at_step_of(node), quietly, |run| {
-            run.spend(WATCH_WORK).map_err(|fault| fault.at(span))?;
+            // Annotations can change one another for ever with no step, so this is where that is stopped.
+            run.spend(1).map_err(|fault| fault.at(span))?;
             run.evaluate(expr)
         })
     }
