@@ -14,6 +14,7 @@ mod consts;
 mod declare;
 mod diagnostic;
 mod fold;
+mod habits;
 mod head;
 mod index;
 mod indexer;

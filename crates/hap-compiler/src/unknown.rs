@@ -4,10 +4,11 @@ use hap_syntax::ast::{self, Decl, DeclKind, Name, Use};
 use rustc_hash::FxHashMap;
 
 use crate::compiler::{Compiler, Site};
+use crate::declare::Keyword;
 use crate::pool::is_private;
 use crate::sources::{at, beside};
 use crate::top_level::Space;
-use crate::{Diagnostic, Loader};
+use crate::{Diagnostic, Loader, habits};
 
 /// A suggestion costs a look at every name, so only this many errors get one.
 const MAX_SUGGESTIONS: usize = 100;
@@ -65,6 +66,7 @@ impl Compiler<'_> {
         let mut error =
             Diagnostic::error(at(site.file, name.span), format!("there is no {noun} called `{name}`"));
         let suggestion = self.suggest(text, candidates);
+        let habit = self.advice_on_habit(site, text);
         let libraries = self.unused_libraries_with(site, text);
         if let Some(library) =
             libraries.iter().find(|library| self.hints.missed_libraries.contains_key(*library))
@@ -80,14 +82,28 @@ impl Compiler<'_> {
             (Some(entry), ..) => error
                 .label(entry.span, "this one is private")
                 .help("a name that starts with `_` belongs to its own file; drop the `_` to share it"),
+            _ if let Some(habit) = habit => error.help(habit),
             (_, Some(library), Some(suggestion)) => {
                 error.help(format!("{suggestion} If not, add `use {library}`"))
             }
-            (_, Some(library), None) => return self.report_missed(error, library),
+            (_, Some(library), None) => {
+                let help = format!("declare it, or add `use {library}` at the top of the file");
+                return self.report_missed(error.help(help), library);
+            }
             (_, None, Some(suggestion)) => error.help(suggestion),
             (_, None, None) => error.help(LAST_RESORT),
         };
         self.report(error);
+    }
+
+    fn advice_on_habit(&self, site: Site, name: &str) -> Option<String> {
+        let has_em = self.top_level.library(site.file, Keyword::LIBRARY).is_some();
+        match habits::emotion_for(name).filter(|_| has_em) {
+            Some(emotion) => {
+                Some(format!("Em's nearest is `{emotion}`; or declare `emotion {name} is {emotion}`"))
+            }
+            None => habits::of_name(name).map(str::to_owned),
+        }
     }
 
     /// Reports that `what` needs a library which the file does not use.
@@ -102,11 +118,14 @@ impl Compiler<'_> {
 
     /// Of all the errors that one missing `use` causes, the first in the text is kept.
     fn report_missed(&mut self, error: Diagnostic, library: &str) {
-        let error = error.help(format!("add `use {library}` at the top of the file"));
+        let help = format!("add `use {library}` at the top of the file");
         match self.hints.missed_libraries.get(library) {
-            Some(&kept) if error.span() < self.diagnostics[kept].span() => self.diagnostics[kept] = error,
-            Some(_) => {}
+            Some(&kept) if error.span() < self.diagnostics[kept].span() => {
+                self.diagnostics[kept] = error.help(help)
+            }
+            Some(&kept) => self.diagnostics[kept].help = Some(help),
             None => {
+                let error = if error.help.is_some() { error } else { error.help(help) };
                 self.hints.missed_libraries.insert(library.to_owned(), self.diagnostics.len());
                 self.diagnostics.push(error);
             }

@@ -117,3 +117,30 @@ pub fn names<'a>(walk: impl FnOnce(&mut Walk<'_, 'a>)) -> Vec<&'a str> {
     }));
     names
 }
+
+/// Adds the name at the root of each assignment's target, in a body that runs at once.
+pub fn assigned<'a>(block: &'a Block, names: &mut Vec<&'a str>) {
+    for stmt in &block.stmts {
+        match &stmt.kind {
+            StmtKind::Assign(assign) => {
+                let mut root = &assign.target;
+                while let ExprKind::Index { target, .. } | ExprKind::Field { target, .. } = &root.kind {
+                    root = target;
+                }
+                if let ExprKind::Name(name) = &root.kind {
+                    names.push(name.as_str());
+                }
+            }
+            StmtKind::If { branches, otherwise } => {
+                let blocks = branches.iter().map(|branch| &branch.body).chain(otherwise.as_deref());
+                blocks.for_each(|block| assigned(block, names));
+            }
+            StmtKind::While(branch) => assigned(&branch.body, names),
+            StmtKind::For(each) => assigned(&each.body, names),
+            StmtKind::Loop(block) | StmtKind::Atomic(block) | StmtKind::OnAbort(block) => {
+                assigned(block, names)
+            }
+            _ => {}
+        }
+    }
+}

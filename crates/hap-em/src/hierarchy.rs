@@ -20,6 +20,10 @@ pub struct Rules {
 pub fn as_emotion(context: &mut Context, value: &Value) -> Outcome<FunctionId> {
     match value {
         Value::Function(emotion) if context.term_parts(value, "emotion").is_some() => Ok(*emotion),
+        Value::Text(_) => {
+            Err(Fault::new(format!("the text \"{}\" is not an emotion type", context.show(value)?))
+                .help("write the emotion's name without quotes"))
+        }
         _ => Err(Fault::new(format!("`{}` is not an emotion type", context.show(value)?))
             .help("give the bare name of an emotion, such as `anger`, or declare one with `emotion`")),
     }

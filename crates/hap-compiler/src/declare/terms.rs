@@ -20,6 +20,8 @@ pub enum Keyword {
 impl Keyword {
     /// The library that gives both their meaning.
     pub const LIBRARY: &str = "em";
+    /// The trait without which an agent feels nothing.
+    pub const TRAIT: &str = "Emotional";
     /// What a query may be given, and what a form of a feature may take.
     pub const PARAMETERS: &[&str] = &["toward", "cause"];
 

@@ -106,6 +106,10 @@ impl<'a> Given<'a> {
         self.core.iter().find(|annotation| annotation.name.name.as_str() == name).copied()
     }
 
+    pub fn value(&self, name: &str) -> Option<&'a Expr> {
+        self.find(name)?.value.as_ref()
+    }
+
     pub fn boxed(self) -> Option<Box<Annotations>> {
         (self.step != Annotations::default()).then(|| Box::new(self.step))
     }
@@ -177,11 +181,11 @@ impl<'a> Lowerer<'_, 'a> {
                 return None;
             }
         }
-        let Item::Annotation(id) =
-            self.compiler.resolve_path(self.site, Space::Annotations, path, "annotation")?.item
-        else {
-            return None;
-        };
+        let entry = self.compiler.resolve_path(self.site, Space::Annotations, path, "annotation")?;
+        let Item::Annotation(id) = entry.item else { return None };
+        if takes_declared && path.name.as_str().starts_with("importance") {
+            self.warn_if_unfeeling(path.span(), entry.span);
+        }
         if !takes_declared {
             self.error(
                 path.span(),
@@ -227,6 +231,9 @@ impl<'a> Lowerer<'_, 'a> {
             self.value_of(given.find("success_test")).map(|test| self.monitor(test, "a success test"));
         let context =
             self.value_of(given.find("context")).map(|test| self.monitor(test, "a context condition"));
+        if let Some(ticks) = given.value("timeout") {
+            self.warn_if_negative(ticks, "timeout");
+        }
         Monitors { success_test, context, timeout: self.number_of(given.find("timeout"), Doer::Free) }
     }
 

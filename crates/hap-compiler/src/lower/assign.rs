@@ -209,6 +209,10 @@ impl<'a> Lowerer<'_, 'a> {
                 format!("`{}` is a const, so it cannot be changed", self.text(root.span)),
                 "declare it with `var` instead",
             ),
+            Some(_) if self.is_emotion(root) => (
+                format!("`{}` is an emotion, and not a variable", self.text(root.span)),
+                "add to it with `feel`, as in `feel(anger, 5)`; it fades by itself",
+            ),
             Some(_) => (
                 format!("`{}` is not a variable", self.text(root.span)),
                 "to make a local of this name, write `let` first",

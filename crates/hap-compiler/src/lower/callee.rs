@@ -1,13 +1,13 @@
-//! What a call calls, and whether its arguments fit.
+//! What a call calls.
 
-use hap_ir::{FunctionId, LayerId, NameId, RecordId};
+use hap_ir::{FunctionId, NameId, RecordId};
 use hap_syntax::ast::{self, Arg, Expr, ExprKind, Name};
 
 use super::Lowerer;
 use super::resolve::{Found, Usage};
-use crate::Diagnostic;
 use crate::compiler::Native;
 use crate::declare::{Callable, Keyword, Kind};
+use crate::habits;
 use crate::head::Head;
 use crate::top_level::{Item, Lookup, Space};
 
@@ -100,12 +100,26 @@ impl<'a> Lowerer<'_, 'a> {
             Found::Create => return Callee::Create,
             Found::Input => (Callee::Input, self.fits(call, &Head::of(&["prompt"], 0, None))),
             Found::Native(native) => {
-                (Callee::Native(native), self.fits(call, &Head::native(native.signature)))
+                let errors = self.compiler.diagnostics.len();
+                let fits = self.fits(call, &Head::native(native.signature));
+                if let Some(help) =
+                    habits::of_arguments(native.signature.name).filter(|_| call.args.len() > 1)
+                {
+                    self.compiler.diagnostics[errors..]
+                        .iter_mut()
+                        .for_each(|error| error.help = Some(help.to_owned()));
+                }
+                (Callee::Native(native), fits)
             }
             Found::Record(id) => {
                 (Callee::Record(id), self.fits_function(call, self.compiler.program.records[id].constructor))
             }
-            Found::Function { id, .. } => (Callee::Function(id), self.fits_function(call, id)),
+            Found::Function { id, .. } => {
+                if matches!(self.text(call.callee.span), "feel" | "sustain" | "set_attitude") {
+                    self.warn_if_unfeeling(call.callee.span, self.compiler.program.functions[id].span);
+                }
+                (Callee::Function(id), self.fits_function(call, id))
+            }
             Found::OwnFunction(name) => {
                 (Callee::OwnFunction(name), self.fits_member(call, layer, name, true))
             }
@@ -124,25 +138,6 @@ impl<'a> Lowerer<'_, 'a> {
             help,
         );
         Callee::Broken
-    }
-
-    fn warn_if_lacking(&mut self, call: Call<'a>, name: NameId, kind: Kind) {
-        let compiler = &*self.compiler;
-        let Some(class) = self.class().filter(|_| compiler.is_final(self.site.layer)) else { return };
-        if compiler.nearest_callable(self.layers_of_class(class), name).is_none()
-            && !compiler.classes[class].lacks_a_trait
-        {
-            let what = if kind == Kind::Goal { "production of" } else { "act called" };
-            let message = format!(
-                "`{}` has no {what} `{}`",
-                compiler.classes[class].entity.name,
-                compiler.program.name(name)
-            );
-            let warning = Diagnostic::warning(self.at(call.callee.span), message);
-            self.compiler.report(
-                warning.help("only others declare it: move it to the top of the file, or to a shared trait"),
-            );
-        }
     }
 
     fn classify_super(&mut self, call: Call<'a>, name: &'a Name) -> Callee<'a> {
@@ -303,72 +298,5 @@ impl<'a> Lowerer<'_, 'a> {
         let message = format!("`{name}` is {}, and an agent can start only its own", kind.described());
         self.error(name.span, message, "emit an event for the other agent, and give it a demon that answers");
         Callee::Broken
-    }
-
-    fn declarations(&self, name: NameId) -> impl Iterator<Item = &Callable<'a>> + Clone {
-        let layers = self.compiler.everywhere.callables.get(&name).map_or(&[][..], Vec::as_slice);
-        layers.iter().map(move |&layer| &self.compiler.layers[layer].callables[&name])
-    }
-
-    fn fits_function(&mut self, call: Call<'a>, function: FunctionId) -> bool {
-        let head = self.compiler.heads[&function].clone();
-        if self.compiler.everywhere.disputed.contains(&self.compiler.program.functions[function].name) {
-            return head.fits(call.args);
-        }
-        self.fits(call, &head)
-    }
-
-    /// Checks a call against all that it may reach: from code in `layer`, or else in the layers behind it.
-    fn fits_member(&mut self, call: Call<'a>, layer: LayerId, name: NameId, includes_own: bool) -> bool {
-        let compiler = &*self.compiler;
-        if compiler.everywhere.disputed.contains(&name) {
-            return true;
-        }
-        let layers = if includes_own { compiler.layers_of(layer) } else { compiler.farther_layers(layer) };
-        let mut reached = Vec::new();
-        for &layer in layers.iter().rev() {
-            let callable = compiler.layers[layer].callables.get(&name);
-            reached.extend(callable.map(|callable| (layer, callable)));
-            if callable.is_some_and(|callable| callable.kind() != Kind::Goal)
-                || compiler.layers[layer].dropped_callables.contains(&name)
-            {
-                break;
-            }
-        }
-        let mut heads: Vec<&Head> = reached.iter().flat_map(|(_, callable)| &callable.heads).collect();
-        match reached.first() {
-            // Counts were compared where the replacements were declared, but names were not.
-            Some(&(nearest, _))
-                if includes_own
-                    && !compiler.is_final(layer)
-                    && call.args.iter().any(|arg| arg.label.is_some()) =>
-            {
-                let replacers = compiler.everywhere.replacers.get(&(nearest, name)).into_iter().flatten();
-                heads.extend(replacers.flat_map(|&layer| &compiler.layers[layer].callables[&name].heads));
-            }
-            Some(_) => {}
-            None if self
-                .declarations(name)
-                .any(|callable| callable.heads.iter().all(|head| head.fits(call.args))) => {}
-            None => heads.extend(self.declarations(name).take(1).flat_map(|callable| &callable.heads)),
-        }
-        let misfit = heads.into_iter().find(|head| !head.fits(call.args)).cloned();
-        misfit.is_none_or(|head| self.fits(call, &head))
-    }
-
-    fn fits(&mut self, call: Call<'a>, head: &Head<'a>) -> bool {
-        if head.fits(call.args) {
-            return true;
-        }
-        let name = match &call.callee.kind {
-            ExprKind::Name(name) => name.as_str(),
-            ExprKind::Super(name) | ExprKind::Field { name, .. } => name.as_str(),
-            _ => "this",
-        };
-        let is_unread = call.args.iter().any(|arg| matches!(arg.value.kind, ExprKind::Error));
-        if let Some(error) = head.complaint(name, call.args, self.at(call.span)).filter(|_| !is_unread) {
-            self.compiler.report(error);
-        }
-        false
     }
 }

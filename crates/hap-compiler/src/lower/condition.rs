@@ -15,6 +15,8 @@ use crate::SymbolKind;
 use crate::check::Doer;
 use crate::fold::Folded;
 
+const HEAR: &str = "a demon hears one with `on Event(x)`, and a step with `wait for Event(x)`";
+
 #[derive(Clone, Copy, Default)]
 pub struct Matching {
     pub explain: bool,
@@ -256,6 +258,11 @@ impl<'a> Lowerer<'_, 'a> {
             BinaryOp::NotEqual => (None, !on),
             _ => (None, on),
         };
+        for (side, other) in [(left, right), (right, left)] {
+            if order.is_some() || self.fold_number(other).is_some() {
+                self.forbid_function(side);
+            }
+        }
         for (variable, fixed, is_flipped) in [(left, right, false), (right, left, true)] {
             let number = match self.fold(fixed) {
                 Some(Folded::Number(number)) => Some(number),
@@ -294,23 +301,21 @@ impl<'a> Lowerer<'_, 'a> {
             (ExprKind::Binary { rest, .. }, _) if arithmetic(rest[0].op).is_some() => {
                 ("the result of arithmetic", compare)
             }
-            (ExprKind::Call { callee, .. }, _) => match self.peek(callee) {
-                Some(Found::Function { id, .. }) if self.is_term(id) => ("a number", compare),
-                _ => return,
-            },
-            _ => match self.peek(test) {
-                Some(Found::Function { .. } | Found::OwnFunction(_) | Found::Native(_)) => {
-                    ("a function", "to call it, add `()`")
-                }
-                _ => return,
-            },
+            (ExprKind::Call { callee, .. }, _) if self.term_named(callee).is_some() => ("a number", compare),
+            (ExprKind::Call { callee, .. }, _) if self.names_event(callee) => {
+                // Its arguments were meant as a pattern's names.
+                self.compiler.damage.note_dropped(self.compiler.sources.text(self.at(test.span)));
+                ("an event", HEAR)
+            }
+            _ if self.names_event(test) => ("an event", HEAR),
+            _ if self.names_function(test) => ("a function", "to call it, add `()`"),
+            _ => return,
         };
         self.error(test.span, format!("a condition must be a bool, but this is {what}"), help);
     }
 
-    fn is_term(&self, function: hap_ir::FunctionId) -> bool {
-        let term = self.compiler.terms.get(&self.compiler.program.functions[function].name);
-        term.is_some_and(|term| term.function == function)
+    fn names_event(&mut self, expr: &'a Expr) -> bool {
+        matches!(self.peek(expr), Some(Found::Record(id)) if self.compiler.program.records[id].is_event)
     }
 }
 

@@ -1,24 +1,22 @@
 //! The body of each kind of declaration.
 
 use hap_ir::{
-    self as ir, ActId, AnnotationId, CodeId, Constant, FunctionId, GlobalId, Invariant, LayerId, NameId, Op,
-    Owner, ProductionId, Reg, Root,
+    self as ir, AnnotationId, CodeId, FunctionId, GlobalId, Invariant, NameId, Op, Owner, ProductionId, Reg,
+    Root,
 };
-use hap_syntax::ast::{self, Body, Clause, DeclKind, Param, Path, StmtKind};
-use rustc_hash::FxHashSet;
+use hap_syntax::ast::{self, Body, Clause, DeclKind, Param, Path};
 
 use super::Lowerer;
-use super::annotations::{Bearer, Given};
+use super::annotations::Bearer;
 use super::code::{Jumps, Setting};
 use super::condition::Matching;
 use super::locals::Place;
 use super::resolve::{Found, Usage};
 use super::step::block_kind;
+use crate::Diagnostic;
 use crate::check::{Doer, Effect, Unit};
-use crate::declare::{Job, Keyword, Kind};
-use crate::fold::Folded;
+use crate::declare::{Job, Kind};
 use crate::top_level::{Entry, Item, Lookup, Space};
-use crate::{Diagnostic, SymbolKind, walk};
 
 impl<'a> Lowerer<'_, 'a> {
     pub(super) fn declaration(&mut self, job: Job<'a>, decl: &'a ast::Decl) {
@@ -67,7 +65,7 @@ impl<'a> Lowerer<'_, 'a> {
         }
     }
 
-    fn enter_callable(&mut self, name: NameId) {
+    pub(super) fn enter_callable(&mut self, name: NameId) {
         (self.name, self.unit) = (name, Unit::Callable(self.site.layer, name));
     }
 
@@ -122,7 +120,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.compiler.program.invariants.push(invariant);
     }
 
-    fn function_code(&mut self, id: FunctionId, body: impl FnOnce(&mut Self)) {
+    pub(super) fn function_code(&mut self, id: FunctionId, body: impl FnOnce(&mut Self)) {
         self.name = self.compiler.program.functions[id].name;
         self.compiler.program.functions[id].code =
             self.build(Setting::Function, Doer::Function(id), self.whole, body);
@@ -151,7 +149,7 @@ impl<'a> Lowerer<'_, 'a> {
         });
     }
 
-    fn function_body(&mut self, written: &'a ast::Function) {
+    pub(super) fn function_body(&mut self, written: &'a ast::Function) {
         match &written.body {
             Some(Body::Expr(value)) => self.return_value(value),
             Some(Body::Block(block)) => self.mental_block(block),
@@ -174,7 +172,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// The same for the first slots of a frame. It gives the code for the defaults, if there are any.
-    fn slot_parameters(&mut self, params: &'a [Param]) -> Option<CodeId> {
+    pub(super) fn slot_parameters(&mut self, params: &'a [Param]) -> Option<CodeId> {
         let bind_all = |this: &mut Self| {
             for param in params {
                 let place = this.new_slot(param.name.as_str(), param.name.span);
@@ -196,57 +194,12 @@ impl<'a> Lowerer<'_, 'a> {
         Some(self.build(Setting::Expression, Doer::Free, first.span, bind_all))
     }
 
-    fn act(&mut self, id: ActId, written: &'a ast::Act) {
-        self.enter_callable(self.compiler.program.acts[id].name);
-        let ((), locals) = self.framed(self.whole.end, |this| {
-            let defaults = this.slot_parameters(&written.params);
-            let given = this.sort_annotations(&written.annotations, Bearer::Act, false);
-            let uses = this.value_of(given.find("uses")).map(|value| this.resources(value));
-            let duration = this.number_of(given.find("duration"), Doer::Free);
-            let body = written.body.as_ref().and_then(|body| this.act_body(id, body));
-            let act = &mut this.compiler.program.acts[id];
-            (act.defaults, act.uses, act.duration, act.body) = (defaults, uses, duration, body);
-        });
-        self.compiler.program.acts[id].locals = locals;
-    }
-
-    fn act_body(&mut self, id: ActId, body: &'a ast::Block) -> Option<CodeId> {
-        let is_handler = |stmt: &&ast::Stmt| matches!(stmt.kind, StmtKind::OnDone(_) | StmtKind::OnAbort(_));
-        let handled =
-            walk::names(|walk| body.stmts.iter().filter(is_handler).for_each(|stmt| walk.stmt(stmt)));
-        let handled: FxHashSet<&str> = handled.into_iter().collect();
-        let code = self.build(Setting::ActBody, Doer::ActBody(id), body.span, |this| {
-            for stmt in &body.stmts {
-                let mark = this.locals.mark();
-                match &stmt.kind {
-                    StmtKind::OnDone(block) => this.handler(id, stmt, block, true),
-                    StmtKind::OnAbort(block) => this.handler(id, stmt, block, false),
-                    _ => this.mental(stmt),
-                }
-                if matches!(&stmt.kind, StmtKind::Let(variable) if handled.contains(variable.name.as_str())) {
-                    this.keep_since(mark, stmt.span);
-                }
-            }
-        });
-        (!body.stmts.iter().all(|stmt| is_handler(&stmt))).then_some(code)
-    }
-
-    fn handler(&mut self, id: ActId, stmt: &ast::Stmt, block: &'a ast::Block, is_done: bool) {
-        let doer = if is_done { Doer::Free } else { Doer::AbortHandler(id) };
-        let code = self.build(Setting::Handler, doer, stmt.span, |this| this.mental_block(block));
-        let act = &mut self.compiler.program.acts[id];
-        if (if is_done { &mut act.on_done } else { &mut act.on_abort }).replace(code).is_some() {
-            let head = self.head_of(stmt);
-            self.error(head, format!("this act already has an `{}`", self.text(head)), "merge the two");
-        }
-    }
-
     fn production(&mut self, id: ProductionId, written: &'a ast::Production) {
         self.enter_callable(self.compiler.program.productions[id].goal);
         let ((), locals) = self.framed(self.whole.end, |this| {
             let defaults = this.slot_parameters(&written.params);
             let given = this.sort_annotations(&written.annotations, Bearer::Production(written.kind), false);
-            let tries = this.tries(&given);
+            let tries = this.number_of(given.find("tries"), Doer::Free);
             let clauses = written.condition.iter().flat_map(|condition| &condition.clauses);
             let each_match = this.flag(given.find("each_match"))
                 && clauses.into_iter().any(|clause| matches!(clause, Clause::Some { .. }));
@@ -259,6 +212,7 @@ impl<'a> Lowerer<'_, 'a> {
             let weight = this.number_of(given.find("weight"), Doer::Free);
             let (monitors, declared) = (this.monitors(&given), this.declared_values(&given));
             let kind = block_kind(written.kind, this.number_of(given.find("needed"), Doer::Free));
+            this.warn_if_out_of_reach(&given, &written.body);
             let body = this.steps(Owner::Production(id), kind, &written.body);
 
             let production = &mut this.compiler.program.productions[id];
@@ -268,39 +222,6 @@ impl<'a> Lowerer<'_, 'a> {
             (production.monitors, production.declared, production.body) = (monitors, declared, body);
         });
         self.compiler.program.productions[id].locals = locals;
-    }
-
-    fn tries(&mut self, given: &Given<'a>) -> Option<ir::Expr> {
-        let annotation = given.find("tries")?;
-        if annotation
-            .value
-            .as_ref()
-            .and_then(|value| self.fold_number(value))
-            .is_some_and(|tries| tries < 1.0)
-        {
-            self.error(
-                annotation.span,
-                "`tries` must be at least 1",
-                "to rule a production out, give it a `when`",
-            );
-        }
-        self.number_of(Some(annotation), Doer::Free)
-    }
-
-    /// A test that names a `const` is a switch, and gets no warning.
-    fn warn_if_never_applies(&mut self, written: &'a ast::Production, given: &Given<'a>) {
-        let clauses = written.condition.iter().flat_map(|condition| &condition.clauses);
-        let tests =
-            clauses.filter_map(|clause| if let Clause::Test(test) = clause { Some(test) } else { None });
-        let mut tests = tests.chain(given.find("context").and_then(|context| context.value.as_ref()));
-        if let Some(test) =
-            tests.find(|test| crate::fold::fold(test, &mut |_| None) == Some(Folded::Bool(false)))
-            && !self.compiler.is_libraries(self.name)
-        {
-            let message = format!("this production of `{}` can never be chosen", written.name);
-            let warning = Diagnostic::warning(self.at(test.span), message);
-            self.compiler.report(warning.help("this never holds: change it, or remove the production"));
-        }
     }
 
     fn conflicting_goal(&mut self, path: &'a Path, count: usize) -> Option<NameId> {
@@ -328,51 +249,5 @@ impl<'a> Lowerer<'_, 'a> {
         };
         self.error(path.span(), message, help);
         None
-    }
-
-    fn parents(&mut self, id: FunctionId, written: &'a [Path]) {
-        let mut parents = Vec::new();
-        let part = self.compiler.program.functions[id].name;
-        let child = self.compiler.term_of_part[&part];
-        for path in written {
-            let Some(entry) = self.compiler.resolve_path(self.site, Space::Values, path, "emotion") else {
-                continue;
-            };
-            let span = self.at(path.span());
-            match self.compiler.terms.get(&entry.name) {
-                Some(term) if term.keyword == Keyword::Emotion => {
-                    parents.push(self.compiler.constant(Constant::Function(term.function)))
-                }
-                _ => self.compiler.report_wrong_kind(
-                    span,
-                    entry,
-                    "an emotion",
-                    "an emotion can only be a kind of other emotions",
-                ),
-            }
-            // Where a nearer layer gives other parents, only the running story can see a circle.
-            let is_only = self.compiler.everywhere.callables[&part].len() == 1;
-            if child == entry.name || (is_only && self.site.layer <= LayerId::STORY) {
-                self.compiler.facts.lineage.push((child, entry.name, span));
-            }
-        }
-        let constant = self.compiler.constant(Constant::List(parents));
-        self.function_code(id, |this| {
-            this.emit(Op::Constant { to: 0, constant }, this.whole);
-            this.emit(Op::Return { value: 0 }, this.whole);
-        });
-    }
-
-    fn feature(&mut self, id: FunctionId, written: &'a ast::Function) {
-        self.function_code(id, |this| {
-            this.code.doer = Doer::Pure("a feature");
-            for name in Keyword::PARAMETERS {
-                let place = Place::Register(this.code.allocate());
-                if let Some(param) = written.params.iter().find(|param| param.name.as_str() == *name) {
-                    this.bind(&param.name, place, SymbolKind::Parameter);
-                }
-            }
-            this.function_body(written);
-        });
     }
 }

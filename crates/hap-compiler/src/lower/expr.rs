@@ -315,6 +315,9 @@ impl<'a> Lowerer<'_, 'a> {
 
     fn binary(&mut self, first: &'a Expr, rest: &'a [Operation], to: Reg) -> Option<Op> {
         let base = self.code.scratch();
+        if arithmetic(rest[0].op).is_some() {
+            self.forbid_function(first);
+        }
         let mut left = self.operand(first);
         for (number, Operation { op, operand, .. }) in rest.iter().enumerate() {
             let Some(operator) = arithmetic(*op) else {
@@ -333,6 +336,15 @@ impl<'a> Lowerer<'_, 'a> {
         None
     }
 
+    /// Reports a function's bare name where a number is wanted, as in `anger > 3`.
+    pub(super) fn forbid_function(&mut self, operand: &'a Expr) {
+        if self.names_function(operand) {
+            let name = self.text(operand.span);
+            let message = format!("`{name}` is not a number until it is called");
+            self.error(operand.span, message, format!("write `{name}()`"));
+        }
+    }
+
     pub(super) fn operate(
         &mut self,
         operator: Arithmetic,
@@ -341,6 +353,7 @@ impl<'a> Lowerer<'_, 'a> {
         right: &'a Expr,
         span: ast::Span,
     ) {
+        self.forbid_function(right);
         let op = match self.fold_number(right) {
             Some(right) => match operator {
                 Arithmetic::Add => Op::AddNumber { to, left, right },

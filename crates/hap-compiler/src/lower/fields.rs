@@ -81,7 +81,10 @@ impl<'a> Lowerer<'_, 'a> {
         {
             return;
         }
-        let is_callable = compiler.spelt_in(self.layers_of_class(class), key).is_some();
+        let is_callable = compiler.spelt_in(self.layers_of_class(class), key).is_some()
+            || self
+                .top_entry(Space::Values, name)
+                .is_some_and(|entry| matches!(entry.item, Item::Function(_)));
         let help = compiler.suggest(name.as_str(), |_| {
             info.fields.keys().map(|&key| compiler.program.name(key).to_owned()).collect()
         });

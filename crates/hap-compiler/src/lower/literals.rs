@@ -18,7 +18,10 @@ impl<'a> Lowerer<'_, 'a> {
         let first = self.code.scratch();
         let parts = parts.iter().map(|part| match part {
             TextPart::Literal(text) => TemplatePart::Text(text.to_string()),
-            TextPart::Hole(hole) => TemplatePart::Hole(self.push(hole) - first),
+            TextPart::Hole(hole) => {
+                self.warn_if_uncalled(hole);
+                TemplatePart::Hole(self.push(hole) - first)
+            }
         });
         let template = Template { parts: parts.collect() };
         Op::Text { to, first, template: self.compiler.program.templates.push(template) }

@@ -9,7 +9,7 @@ use super::callee::Call;
 use super::code::{Jumps, Loop, Setting};
 use super::condition::Matching;
 use super::locals::Place;
-use super::resolve::Found;
+use super::resolve::{Found, Usage};
 use crate::check::{Doer, Effect};
 use crate::{SymbolKind, walk};
 
@@ -118,7 +118,9 @@ impl<'a> Lowerer<'_, 'a> {
     fn for_effect(&mut self, expr: &'a Expr) {
         let to = self.code.scratch();
         if let Some(call) = Call::of(expr) {
-            return self.call_into(call, to);
+            let callee = self.classify(call, Usage::Call);
+            self.warn_if_wasted(call, callee);
+            return self.call_classified(call, callee, to);
         }
         let errors = self.compiler.diagnostics.len();
         self.expr_into(expr, to);

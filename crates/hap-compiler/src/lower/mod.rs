@@ -1,5 +1,6 @@
 //! Turns the body of one declaration into steps and code, checking it on the way.
 
+mod act;
 mod annotations;
 mod assign;
 mod call;
@@ -7,13 +8,16 @@ mod callee;
 mod code;
 mod condition;
 mod declarations;
+mod doubts;
 mod expr;
 mod fields;
+mod fit;
 mod literals;
 mod locals;
 mod mental;
 mod resolve;
 mod step;
+mod terms;
 mod trigger;
 
 pub use annotations::{core_annotations, is_core_annotation};

@@ -292,6 +292,10 @@ impl<'a> Lowerer<'_, 'a> {
         }
     }
 
+    pub(super) fn names_function(&mut self, expr: &'a Expr) -> bool {
+        matches!(self.peek(expr), Some(Found::Function { .. } | Found::OwnFunction(_) | Found::Native(_)))
+    }
+
     pub(super) fn layers_of_class(&self, class: ClassId) -> &[LayerId] {
         &self.compiler.program.classes[class].layers
     }

@@ -65,6 +65,10 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     pub(super) fn single_step(&mut self, owner: Owner, stmt: &'a Stmt) -> BlockId {
+        if matches!(stmt.kind, StmtKind::Defer(_)) {
+            let help = "put it in `do { }`, before the steps that it is to follow";
+            self.error(self.head_of(stmt), "this `defer` has no block to belong to", help);
+        }
         let block = self.new_block(owner, BlockKind::Sequence);
         self.step(block, stmt, false);
         block
@@ -102,6 +106,7 @@ impl<'a> Lowerer<'_, 'a> {
             }
             StmtKind::Group(kind, body) => {
                 let given = self.step_annotations(&stmt.annotations, Bearer::Block(*kind), is_branch);
+                self.warn_if_out_of_reach(&given, body);
                 (StepKind::Block(self.steps(owner, block_kind(*kind, given.needed), body)), given.boxed())
             }
             StmtKind::If { branches, otherwise } => return self.if_steps(id, branches, otherwise.as_deref()),
@@ -218,6 +223,7 @@ impl<'a> Lowerer<'_, 'a> {
                         "to wait for a condition, write `wait until`",
                     );
                 }
+                self.warn_if_negative(ticks, "wait");
                 StepKind::WaitTicks(self.number(ticks, "wait", Doer::Free))
             }
             Wait::Until(condition) => {

@@ -7,8 +7,11 @@ use crate::{Lexeme, SyntaxError, Token};
 impl Surprise<'_> {
     pub fn likely_slip(&self) -> Option<SyntaxError> {
         self.foreign_word().or_else(|| self.keyword_as_name()).or_else(|| {
-            let (message, help) =
-                self.in_pattern().or_else(|| self.in_expression()).or_else(|| self.in_layout())?;
+            let (message, help) = self
+                .in_head()
+                .or_else(|| self.in_pattern())
+                .or_else(|| self.in_expression())
+                .or_else(|| self.in_layout())?;
             // The end of a line is nothing to point at.
             let at = self.item.last().filter(|_| self.found.token == Token::End).unwrap_or(&self.found);
             Some(SyntaxError::new(at.span, message).with_help(help))
@@ -59,6 +62,36 @@ impl Surprise<'_> {
         let word = keyword.text(self.text);
         let error = SyntaxError::new(keyword.span, format!("`{word}` is a keyword, so it cannot be a name"));
         Some(error.with_help(format!("choose another name, such as `{word}_`")))
+    }
+
+    /// A word that English or another language would put where Hap has a keyword, or nothing.
+    fn in_head(&self) -> Option<(&'static str, &'static str)> {
+        let (first, word) = (self.item.first()?.token, self.found.text(self.text));
+        let follows_name = self.item.len() == 2 && self.is_in_list_of_traits();
+        Some(match word {
+            ":" | "extends" | "implements"
+                if follows_name
+                    && self.next.is_some_and(|next| next.token == Token::Name && !next.starts_line) =>
+            {
+                ("traits follow `is`", "write it like `agent Ann is Emotional { … }`")
+            }
+            "to" if self.has(Token::Emit) => {
+                ("an event is sent `for` someone", "write `emit Event(x) for who`")
+            }
+            "tick" | "ticks" | "turn" | "turns" | "second" | "seconds" if self.has(Token::Wait) => {
+                ("`wait` takes no unit", "it always counts ticks: write `wait 3`")
+            }
+            "if" if matches!(first, Token::Production | Token::Demon | Token::Generator)
+                && self.expects("{") =>
+            {
+                ("the condition of a production or a demon follows `when`", "write `when` in place of `if`")
+            }
+            "on" | "when" if matches!(first, Token::Demon | Token::Generator) && self.item.len() == 1 => (
+                "this needs a name, for traces and `without` to know it by",
+                "write it like `demon answer on Knock(who) { … }`",
+            ),
+            _ => return None,
+        })
     }
 
     fn in_pattern(&self) -> Option<(&'static str, &'static str)> {

@@ -165,3 +165,15 @@ fn every_mistake_is_reported_at_once() {
                                         say('hi')\n    }\n    wait until\n  }\n  goal g(\n}"
     ]));
 }
+
+#[test]
+fn other_words_for_a_keyword() {
+    insta::assert_snapshot!(in_files(&[
+        "agent Ann: Emotional { }",
+        "agent Ann extends Polite { }",
+        "agent Ann { goal emit Hi(self) to Bob }",
+        "agent Ann { goal wait 3 ticks }",
+        "production greet() if ready { }",
+        "agent Ann { demon on Hi(who) { } }",
+    ]));
+}

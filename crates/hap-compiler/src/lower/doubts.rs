@@ -1,0 +1,134 @@
+//! Warnings that one place in a body is enough to give. Those that need the whole story are in `check`.
+
+use hap_ir::NameId;
+use hap_syntax::ast::{self, Clause, Expr, StmtKind};
+
+use super::Lowerer;
+use super::annotations::Given;
+use super::callee::{Call, Callee};
+use crate::Diagnostic;
+use crate::declare::{Keyword, Kind};
+use crate::fold::{Folded, fold};
+use crate::top_level::{Item, Space};
+
+/// Built-ins that change nothing themselves, but may be called for what they stop or call.
+const CALLED_FOR_EFFECT: &[&str] = &["error", "map", "any", "all", "find"];
+
+impl<'a> Lowerer<'_, 'a> {
+    fn warn(&mut self, span: ast::Span, message: impl Into<String>, help: impl Into<String>) {
+        self.compiler.report(Diagnostic::warning(self.at(span), message).help(help));
+    }
+
+    /// A value that names a `const` is a switch, and gets no warning.
+    pub(super) fn warn_if_never_applies(&mut self, written: &'a ast::Production, given: &Given<'a>) {
+        let literal = |value: &'a Expr| fold(value, &mut |_| None);
+        let clauses = written.condition.iter().flat_map(|condition| &condition.clauses);
+        let tests =
+            clauses.filter_map(|clause| if let Clause::Test(test) = clause { Some(test) } else { None });
+        let mut tests = tests.chain(given.value("context"));
+        let no_tries =
+            |tries: &&'a Expr| matches!(literal(tries), Some(Folded::Number(tries)) if tries <= 0.0);
+        let (span, help) = match tests.find(|test| literal(test) == Some(Folded::Bool(false))) {
+            Some(test) => (test.span, "this never holds: change it, or remove the production"),
+            None if let Some(tries) = given.value("tries").filter(no_tries) => {
+                (tries.span, "`tries` counts the first try too, so give it 1 or more")
+            }
+            None => return,
+        };
+        if !self.compiler.is_libraries(self.name) {
+            self.warn(span, format!("this production of `{}` can never be chosen", written.name), help);
+        }
+    }
+
+    pub(super) fn warn_if_out_of_reach(&mut self, given: &Given<'a>, body: &'a ast::Block) {
+        let Some(value) = given.value("needed") else { return };
+        let counts = |stmt: &&ast::Stmt| {
+            let is_aside =
+                |it: &ast::Annotation| it.name.name.as_str() == "effect_only" && it.value.is_none();
+            !matches!(stmt.kind, StmtKind::Defer(_) | StmtKind::Demon(_))
+                && !stmt.annotations.iter().any(is_aside)
+        };
+        let branches = body.stmts.iter().filter(counts).count();
+        if let Some(needed) = self.fold_number(value).filter(|&needed| needed > branches as f64) {
+            self.warn(
+                value.span,
+                format!(
+                    "this block can never succeed: it needs {needed} of its branches, and has {branches}"
+                ),
+                "lower `needed`; a `defer`, a demon and an `effect_only` branch do not count",
+            );
+        }
+    }
+
+    pub(super) fn warn_if_negative(&mut self, ticks: &'a Expr, taker: &str) {
+        if self.fold_number(ticks).is_some_and(|ticks| ticks < 0.0) {
+            self.warn(
+                ticks.span,
+                format!("`{taker}` is given a negative number of ticks, which counts as 0"),
+                "it takes how many ticks from now; for no end, leave the number or the annotation out",
+            );
+        }
+    }
+
+    /// For a call that is a whole statement.
+    pub(super) fn warn_if_wasted(&mut self, call: Call<'a>, callee: Callee<'a>) {
+        let name = self.compiler.sources.text(self.at(call.callee.span));
+        let help = match callee {
+            Callee::Record(id) if self.compiler.program.records[id].is_event => {
+                "to send the event, write `emit` before it".to_owned()
+            }
+            Callee::Record(_) => "keep it with `let`".to_owned(),
+            Callee::Native(native) if native.signature.pure && !CALLED_FOR_EFFECT.contains(&name) => {
+                format!("`{name}` gives a new value, and changes nothing: write `x = {name}(...)`")
+            }
+            Callee::Function(_) | Callee::OwnFunction(_) if self.is_emotion(call.callee) => {
+                format!("this only asks how strong it is; to feel it, write `feel({name}, 5)`")
+            }
+            _ => return,
+        };
+        self.warn(call.span, "this value is not used, so the statement does nothing", help);
+    }
+
+    pub(super) fn warn_if_uncalled(&mut self, hole: &'a Expr) {
+        if self.names_function(hole) {
+            let name = self.text(hole.span);
+            let message = format!("this puts the name `{name}` in the text, and not what it gives");
+            self.warn(hole.span, message, format!("to call it, write `{name}()`"));
+        }
+    }
+
+    /// Em ignores an agent that lacks its trait. `declared` is where something that this code uses is declared.
+    pub(super) fn warn_if_unfeeling(&mut self, used: ast::Span, declared: hap_ir::Span) {
+        let compiler = &*self.compiler;
+        let Some(class) = self.class().filter(|_| compiler.is_final(self.site.layer)) else { return };
+        let Some(em) = compiler.top_level.library(self.site.file, Keyword::LIBRARY) else { return };
+        let Some(Item::Class(emotional)) =
+            compiler.top_level.in_file(Space::Values, em, Keyword::TRAIT).map(|entry| entry.item)
+        else {
+            return;
+        };
+        if compiler.sources.home(declared.file) == em
+            && !self.layers_of_class(class).contains(&compiler.classes[emotional].site.layer)
+        {
+            let name = &compiler.classes[class].entity.name;
+            let message = format!("`{name}` is not `{}`, so this makes it feel nothing", Keyword::TRAIT);
+            self.warn(used, message, format!("add `is {}` to `{name}`", Keyword::TRAIT));
+        }
+    }
+
+    pub(super) fn warn_if_lacking(&mut self, call: Call<'a>, name: NameId, kind: Kind) {
+        let compiler = &*self.compiler;
+        let Some(class) = self.class().filter(|_| compiler.is_final(self.site.layer)) else { return };
+        if compiler.nearest_callable(self.layers_of_class(class), name).is_none()
+            && !compiler.classes[class].lacks_a_trait
+        {
+            let what = if kind == Kind::Goal { "production of" } else { "act called" };
+            let agent = &compiler.classes[class].entity.name;
+            self.warn(
+                call.callee.span,
+                format!("`{agent}` has no {what} `{}`", compiler.program.name(name)),
+                "only others declare it: move it to the top of the file, or to a shared trait",
+            );
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Emotions and features.
+
+use hap_ir::{Constant, FunctionId, LayerId, Op};
+use hap_syntax::ast::{self, Expr, Path};
+
+use super::Lowerer;
+use super::locals::Place;
+use super::resolve::Found;
+use crate::SymbolKind;
+use crate::check::Doer;
+use crate::declare::Keyword;
+use crate::top_level::Space;
+
+impl<'a> Lowerer<'_, 'a> {
+    pub(super) fn parents(&mut self, id: FunctionId, written: &'a [Path]) {
+        let mut parents = Vec::new();
+        let part = self.compiler.program.functions[id].name;
+        let child = self.compiler.term_of_part[&part];
+        for path in written {
+            let Some(entry) = self.compiler.resolve_path(self.site, Space::Values, path, "emotion") else {
+                continue;
+            };
+            let span = self.at(path.span());
+            match self.compiler.terms.get(&entry.name) {
+                Some(term) if term.keyword == Keyword::Emotion => {
+                    parents.push(self.compiler.constant(Constant::Function(term.function)))
+                }
+                _ => self.compiler.report_wrong_kind(
+                    span,
+                    entry,
+                    "an emotion",
+                    "an emotion can only be a kind of other emotions",
+                ),
+            }
+            // Where a nearer layer gives other parents, only the running story can see a circle.
+            let is_only = self.compiler.everywhere.callables[&part].len() == 1;
+            if child == entry.name || (is_only && self.site.layer <= LayerId::STORY) {
+                self.compiler.facts.lineage.push((child, entry.name, span));
+            }
+        }
+        let constant = self.compiler.constant(Constant::List(parents));
+        self.function_code(id, |this| {
+            this.emit(Op::Constant { to: 0, constant }, this.whole);
+            this.emit(Op::Return { value: 0 }, this.whole);
+        });
+    }
+
+    pub(super) fn feature(&mut self, id: FunctionId, written: &'a ast::Function) {
+        self.function_code(id, |this| {
+            this.code.doer = Doer::Pure("a feature");
+            for name in Keyword::PARAMETERS {
+                let place = Place::Register(this.code.allocate());
+                if let Some(param) = written.params.iter().find(|param| param.name.as_str() == *name) {
+                    this.bind(&param.name, place, SymbolKind::Parameter);
+                }
+            }
+            this.function_body(written);
+        });
+    }
+
+    /// Whether this names an emotion or a feature, and which.
+    pub(super) fn term_named(&mut self, expr: &'a Expr) -> Option<Keyword> {
+        let Found::Function { id, .. } = self.peek(expr)? else { return None };
+        let term = self.compiler.terms.get(&self.compiler.program.functions[id].name)?;
+        (term.function == id).then_some(term.keyword)
+    }
+
+    pub(super) fn is_emotion(&mut self, expr: &'a Expr) -> bool {
+        self.term_named(expr) == Some(Keyword::Emotion)
+    }
+}
