@@ -20,11 +20,11 @@ use std::fmt;
 /// assert!(error.goals()[0].goal.starts_with("share"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 #[serde(transparent)]
 pub struct Error(Box<Details>);
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Default, PartialEq, Serialize)]
 struct Details {
     message: String,
     help: Option<String>,
@@ -102,6 +102,7 @@ impl Error {
     }
 
     /// Adds a line to its help, such as how this host lets a limit be raised.
+    #[doc(hidden)]
     #[must_use]
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
         add_help(&mut self.0.help, help.into());
@@ -165,6 +166,22 @@ impl fmt::Display for Error {
             (None, _) => Ok(()),
         }
     }
+}
+
+/// What `unwrap` and `main` show, so it is for people too: that line, and the help.
+impl fmt::Debug for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_with_help(out, self, self.help())
+    }
+}
+
+pub(crate) fn write_with_help(
+    out: &mut fmt::Formatter<'_>,
+    line: impl fmt::Display,
+    help: Option<&str>,
+) -> fmt::Result {
+    write!(out, "{line}")?;
+    help.into_iter().flat_map(str::lines).try_for_each(|help| write!(out, "\n  help: {help}"))
 }
 
 impl std::error::Error for Error {}

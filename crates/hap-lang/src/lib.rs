@@ -60,9 +60,10 @@ pub mod trace;
 mod value;
 
 #[cfg(feature = "compiler")]
-pub use compile::{
-    CompileError, Compiled, Compiler, Diagnostic, Label, Loader, Severity, Style, libraries, library_source,
-};
+pub use compile::{CompileError, Compiled, Compiler, Diagnostic, Label, Loader, Severity, Style};
+#[cfg(feature = "compiler")]
+#[doc(hidden)]
+pub use compile::{libraries, library_source};
 #[doc(hidden)]
 pub use directory::Directory;
 pub use error::{Error, PursuedGoal};
@@ -72,7 +73,9 @@ pub use names::{Event, Field, Global, Name};
 pub use options::Options;
 pub use place::Place;
 pub use program::Program;
-pub use stored::{Change, ChangeKind, LoadError, LoadErrorKind, Stored};
+#[doc(hidden)]
+pub use stored::Stored;
+pub use stored::{Change, ChangeKind, LoadError, LoadErrorKind};
 pub use story::{Feeling, Progress, Story};
 pub use value::{Entity, Value};
 

@@ -263,6 +263,6 @@ impl<'a> Run<'a> {
 
 #[cold]
 pub(crate) fn impure(what: &str) -> Fault {
-    Fault::new(format!("a condition or a watched annotation cannot {what}"))
-        .help("it may be evaluated any number of times, so do this in a step and test a variable here")
+    Fault::new(format!("a condition, a watched annotation or a host's call cannot {what}"))
+        .help("it may change nothing: do this in a step, which a host can start by emitting an event")
 }

@@ -15,7 +15,7 @@ use std::fmt;
 /// assert_eq!(first.place().unwrap().text(), "prnt");
 /// assert!(first.draw(Style::Plain).contains("story.hap:1:18"));
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct CompileError {
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) files: Vec<String>,
@@ -31,12 +31,25 @@ impl CompileError {
     pub fn files(&self) -> impl Iterator<Item = &str> {
         self.files.iter().map(String::as_str)
     }
+
+    fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error)
+    }
 }
 
 impl fmt::Display for CompileError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let errors = self.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
-        out.write_str(&errors.map(ToString::to_string).collect::<Vec<_>>().join("\n"))
+        out.write_str(&self.errors().map(ToString::to_string).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+/// What `unwrap` and `main` show, so it is for people too: each error, and its help.
+impl fmt::Debug for CompileError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.errors().enumerate().try_for_each(|(number, error)| {
+            out.write_str(if number > 0 { "\n" } else { "" })?;
+            crate::error::write_with_help(out, error, error.help.as_deref())
+        })
     }
 }
 
@@ -87,6 +100,7 @@ impl Diagnostic {
     }
 
     /// Adds a line to its help, such as how this host lets a limit be raised.
+    #[doc(hidden)]
     #[must_use]
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
         crate::error::add_help(&mut self.help, help.into());

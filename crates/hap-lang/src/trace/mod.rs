@@ -58,13 +58,13 @@ pub struct Record {
     pub place: Option<Place>,
     /// The assignment that led to an `AnnotationChanged`, a `MonitorFired` or a `when` demon's `DemonStarted`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub after: Option<Change>,
+    pub after: Option<Assignment>,
 }
 
 /// The first assignment to anything that a watched expression had read.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Change {
+pub struct Assignment {
     /// The assignment, or the story's call of the library that made it.
     #[serde(serialize_with = "Place::quoted")]
     pub place: Place,

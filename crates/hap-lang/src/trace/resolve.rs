@@ -15,7 +15,7 @@ impl Program {
             cause,
             place: span.map(|span| self.place(span)),
             what: Resolver(self).what(what),
-            after: after.map(|change| Change { place: self.place(change.span), within: change.within }),
+            after: after.map(|change| Assignment { place: self.place(change.span), within: change.within }),
         }
     }
 }

@@ -83,3 +83,15 @@ fn a_write_wakes_its_watchers_and_an_event_finds_its_audience() {
     story.tick(&mut NoHost).unwrap();
     assert_eq!(story.take_lines(), ["A falls", "B A"]);
 }
+
+#[test]
+fn an_error_that_is_unwrapped_can_be_read() {
+    let error = hap_lang::Program::compile("agent A { goal prnt(1) }").unwrap_err();
+    assert_eq!(format!("{error:?}"), format!("{error}\n  help: did you mean `print`?"));
+
+    let program = hap_lang::Program::compile("fn shout() = print(1); agent A { }").unwrap();
+    let mut story = hap_lang::Story::new(&program, hap_lang::Options::new(), &mut hap_lang::NoHost);
+    let shown = format!("{:?}", story.call("shout", &[]).unwrap_err());
+    assert!(shown.starts_with("story.hap:1:14: ") && shown.contains("a host's call cannot"), "{shown}");
+    assert!(shown.contains("\n  help: "), "{shown}");
+}
