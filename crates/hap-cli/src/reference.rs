@@ -38,8 +38,32 @@ pub fn built_ins() -> String {
 }
 
 pub fn library(name: &str) -> String {
-    let belongs = |file: &SourceFile| file.built_in && file.key.split('/').next() == Some(name);
-    page(name, &analyse_library(name), belongs)
+    page(name, &analyse_library(name), |file| is_part_of(file, name))
+}
+
+/// What the built-ins and each library have under this name, at their top level or as a member.
+pub fn entries(name: &str) -> Option<String> {
+    let built_in = hap_ir::BUILT_INS.iter().filter(|function| function.name == name);
+    let mut paragraphs: Vec<_> =
+        built_in.map(|function| format!("# Built in\n\n- `{function}`<br>\n  {}", function.doc)).collect();
+    for library in hap_lang::libraries() {
+        let Compilation { index, files, .. } = analyse_library(library);
+        let containers = index.symbols.iter().filter(|(_, symbol)| is_entity(symbol)).map(|(id, _)| Some(id));
+        let found: Vec<_> = ([None].into_iter().chain(containers))
+            .flat_map(|container| members(&index, container))
+            .filter(|(_, symbol)| symbol.name == name && is_part_of(&files[symbol.span.file], library))
+            .collect();
+        paragraphs.extend(list(&found).map(|list| format!("# {}\n\n{list}", code(library))));
+    }
+    (!paragraphs.is_empty()).then(|| paragraphs.join("\n\n") + "\n")
+}
+
+fn is_part_of(file: &SourceFile, library: &str) -> bool {
+    file.built_in && file.key.split('/').next() == Some(library)
+}
+
+fn is_entity(symbol: &Symbol) -> bool {
+    matches!(symbol.kind, SymbolKind::Trait | SymbolKind::Agent | SymbolKind::Thing)
 }
 
 pub fn script(path: &str) -> Outcome<String> {
@@ -61,10 +85,8 @@ fn page(title: &str, compilation: &Compilation, belongs: impl Fn(&SourceFile) ->
             .partition(|(_, symbol)| matches!(symbol.kind, SymbolKind::Library | SymbolKind::File));
         let mut section: Vec<_> = files.iter().filter_map(|(_, file)| file.doc.clone()).collect();
 
-        let has_members = |(id, symbol): &Entry| {
-            let is_entity = matches!(symbol.kind, SymbolKind::Trait | SymbolKind::Agent | SymbolKind::Thing);
-            is_entity && members(index, Some(*id)).next().is_some()
-        };
+        let has_members =
+            |(id, symbol): &Entry| is_entity(symbol) && members(index, Some(*id)).next().is_some();
         let (entities, others): (Vec<_>, Vec<_>) = declarations.into_iter().partition(has_members);
         section.extend(list(&others));
         for (id, entity) in entities {

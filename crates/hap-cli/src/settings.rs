@@ -1,8 +1,8 @@
 //! The flags that decide which story is told. Commands and story tests share them.
 
 use crate::failure::{Failure, Outcome};
-use crate::stored;
-use hap_lang::{Compiler, Limit, Limits, NoHost, Options, Program, Story};
+use crate::{stored, story_test};
+use hap_lang::{Compiled, Compiler, Diagnostic, Limit, Limits, NoHost, Options, Program, Story};
 use std::path::Path;
 
 /// A long tick hands over its lines this often, so that they are seen and do not pile up.
@@ -67,21 +67,26 @@ impl Settings {
 
     /// Compiles a story, unless it has been compiled already.
     pub fn program(&self, file: &Path, traced: bool) -> Outcome<Program> {
+        Ok(self.program_and_warnings(file, traced)?.0)
+    }
+
+    pub fn program_and_warnings(&self, file: &Path, traced: bool) -> Outcome<(Program, Vec<Diagnostic>)> {
+        refuse_other_than_story(file)?;
         if stored::kind_of(file).is_some() {
             let program = stored::read_program(file)?;
             let refusal = "`--set` cannot change a compiled program: give it to `hap build`";
             return if self.source.set.is_empty() {
-                Ok(program)
+                Ok((program, Vec::new()))
             } else {
                 Err(Failure::Usage(refusal.into()))
             };
         }
-        let program = self.compiler(traced).compile_file(file)?.program;
+        let Compiled { mut program, warnings, .. } = self.compiler(traced).compile_file(file)?;
         if self.mode.contains(&Mode::Saved) {
-            return Program::from_bytes(&program.to_bytes())
-                .map_err(|error| Failure::Usage(error.to_string()));
+            program = Program::from_bytes(&program.to_bytes())
+                .map_err(|error| Failure::Usage(error.to_string()))?;
         }
-        Ok(program)
+        Ok((program, warnings))
     }
 
     pub fn compiler(&self, traced: bool) -> Compiler {
@@ -96,6 +101,19 @@ impl Settings {
             .trace(traced || self.mode.contains(&Mode::Traced))
             .evaluate_everything(self.mode.contains(&Mode::EvaluateEverything))
     }
+}
+
+/// Says what was probably meant by a story's folder, its name without `.hap`, or its test.
+fn refuse_other_than_story(file: &Path) -> Outcome {
+    let meant = if file.is_dir() { file.join("main.hap") } else { file.with_extension("hap") };
+    let problem = if file.extension().is_some_and(|extension| extension == story_test::EXTENSION) {
+        "is a story test; replay it with `hap test`".to_owned()
+    } else if (file.is_dir() || !file.exists()) && meant.is_file() {
+        format!("is not a file; did you mean `{}`?", meant.display())
+    } else {
+        return Ok(());
+    };
+    Err(Failure::Usage(format!("`{}` {problem}", file.display())))
 }
 
 pub fn whole_number(text: &str) -> Result<u64, String> {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Doc {
-    /// A built-in library, `built-ins`, or a script; without one, the libraries are listed
+    /// A built-in library, `built-ins`, a name in one of those, or a script; without one, the libraries are listed
     name: Option<String>,
 
     /// Write the page of every built-in library into this folder
@@ -39,10 +39,14 @@ fn page(name: &str) -> Outcome<String> {
         Ok(reference::built_ins())
     } else if hap_lang::libraries().any(|library| library == name) {
         Ok(reference::library(name))
+    } else if let Some(entries) = reference::entries(name).filter(|_| !Path::new(name).is_file()) {
+        Ok(entries)
     } else if Path::new(name).exists() || name.contains(['.', '/', '\\']) {
         reference::script(name)
     } else {
         let names = names().collect::<Vec<_>>().join(", ");
-        Err(Failure::Usage(format!("there is no library called `{name}`; name a script, or one of {names}")))
+        Err(Failure::Usage(format!(
+            "no library has `{name}` in it or as its name; name a script, or one of {names}"
+        )))
     }
 }

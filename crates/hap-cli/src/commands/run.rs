@@ -33,7 +33,13 @@ impl Run {
         if self.playing.watch {
             return self.play_each_edit();
         }
-        let mut program = self.playing.settings.program(&self.playing.file, self.is_traced())?;
+        let (mut program, warnings) =
+            self.playing.settings.program_and_warnings(&self.playing.file, self.is_traced())?;
+        // A player need not read them, but an author who only ever plays must learn that they are there.
+        if !warnings.is_empty() {
+            let warnings = terminal::count(warnings.len(), "warning");
+            terminal::tell(&format!("this story has {warnings}: see `hap check`\n"));
+        }
         let player = self.player()?;
         if !self.is_traced() && program.has_player() && player.may_ask_why() {
             program = self.playing.settings.program(&self.playing.file, true)?;

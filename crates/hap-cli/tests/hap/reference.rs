@@ -35,6 +35,14 @@ fn a_script_is_gathered_with_its_parts() {
 }
 
 #[test]
+fn a_name_is_looked_up_in_every_library() {
+    let page = |name| Folder::new().hap(&format!("doc {name}")).exits(0).out;
+    assert!(page("let_fade").starts_with("# `em`\n\n- `fn let_fade(cause)`<br>\n  Lets go of"));
+    assert!(page("frustrated").contains("`generator frustrated on "));
+    assert_eq!(page("sqrt"), "# Built in\n\n- `sqrt(number)`<br>\n  The square root.\n");
+}
+
+#[test]
 fn what_has_no_reference_is_refused() {
     let folder = Folder::with_story("agent (");
     folder.hap("doc emm").exits(2).says("built-ins, ").says("em, ");

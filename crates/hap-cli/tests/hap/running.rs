@@ -95,3 +95,18 @@ fn a_carriage_return_alone_ends_a_comment() {
     let folder = Folder::with_story("agent A { goal print(1) } // first\ragent B { goal print(2) }\r");
     assert_eq!(folder.hap("run main.hap").exits(0).out, "1\n2\n");
 }
+
+#[test]
+fn a_run_says_that_there_are_warnings() {
+    let run = Folder::with_story("agent A { goal wait -1 }").hap("run main.hap").exits(0);
+    assert_eq!(run.err, "this story has 1 warning: see `hap check`\nended at tick 1: quiet\n");
+}
+
+#[test]
+fn what_is_near_a_story_is_not_taken_for_it() {
+    let folder = Folder::with_story(FOR_EVER);
+    folder.write("main.haptest", "hap test 1\nscript: main.hap\n");
+    folder.hap("run .").exits(2).says("did you mean").says("main.hap`?");
+    folder.hap("run main").exits(2).says("did you mean `main.hap`?");
+    folder.hap("run main.haptest").exits(2).says("`hap test`");
+}
