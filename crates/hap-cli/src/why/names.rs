@@ -10,6 +10,11 @@ const MOST_NAMES: usize = 12;
 
 /// The declared name of the agent that is meant. Case does not matter, and the name that it prints as will do.
 pub fn find_agent(wanted: Option<&str>, story: &Story, history: &History) -> Outcome<String> {
+    // The usual case needs no list of names, which in a crowd is long.
+    let exact = wanted.and_then(|name| story.entity(name).ok()).filter(|it| story.agents().contains(it));
+    if let Some(agent) = exact {
+        return Ok(story.name_of(agent)?);
+    }
     let mut spellings = Vec::new();
     for agent in story.agents() {
         spellings.push((story.name_of(agent)?, story.show(&agent.into())?));

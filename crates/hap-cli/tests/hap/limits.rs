@@ -111,6 +111,13 @@ fn each_watched_expression_counts_as_work() {
 }
 
 #[test]
+fn a_call_from_a_built_in_function_costs_six() {
+    let folder = Folder::with_story("const ALL = 0..1000\nagent A { goal print(any(ALL, |n| n < 0)) }");
+    folder.hap("run main.hap --limit work=6100").exits(0);
+    folder.hap("run main.hap --limit work=5900").exits(1).says("work=N");
+}
+
+#[test]
 fn agents_that_breed_and_look_at_one_another_are_stopped() {
     let script =
         "trait T { var age = 0; goal loop { if all(every(T), |t| t.age < 5) { create(T) }; wait 1 } }

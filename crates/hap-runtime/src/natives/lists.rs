@@ -9,6 +9,9 @@ use rustc_hash::FxBuildHasher;
 use std::cmp::Ordering;
 use std::slice::from_ref;
 
+/// A call from a built-in function takes several times as long as one from a script.
+const CALLBACK_WORK: usize = 5;
+
 pub(super) const FUNCTIONS: &[(&str, Function)] = &[
     ("len", |cx, args| match &args[0] {
         Value::List(list) => Ok(list.len().into()),
@@ -68,12 +71,18 @@ pub(super) fn new_list(cx: &mut Context, items: Vec<Value>) -> Outcome<Value> {
     cx.run.built(Value::list(items), count)
 }
 
+#[inline]
+fn call_on(cx: &mut Context, function: &Value, item: &Value) -> Outcome<Value> {
+    cx.spend(CALLBACK_WORK)?;
+    cx.call(function, from_ref(item))
+}
+
 /// With no test, the item itself is the answer.
 fn passes(cx: &mut Context, test: &Value, item: &Value) -> Outcome<bool> {
     if test.is_nil() {
         return cx.spend(1).and_then(|()| item.as_bool("each item"));
     }
-    cx.call(test, from_ref(item))?.as_bool("the result of the test")
+    call_on(cx, test, item)?.as_bool("the result of the test")
 }
 
 fn first_where<'v>(cx: &mut Context, args: &'v [Value], wanted: bool) -> Outcome<Option<&'v Value>> {
@@ -86,7 +95,7 @@ fn first_where<'v>(cx: &mut Context, args: &'v [Value], wanted: bool) -> Outcome
 }
 
 fn keys_of(cx: &mut Context, args: &[Value]) -> Outcome<Vec<Value>> {
-    list(args)?.iter().map(|item| cx.call(&args[1], from_ref(item))).collect()
+    list(args)?.iter().map(|item| call_on(cx, &args[1], item)).collect()
 }
 
 fn sort_by(cx: &mut Context, args: &[Value]) -> Outcome<Value> {
