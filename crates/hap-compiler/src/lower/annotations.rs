@@ -183,10 +183,9 @@ impl<'a> Lowerer<'_, 'a> {
         }
         let entry = self.compiler.resolve_path(self.site, Space::Annotations, path, "annotation")?;
         let Item::Annotation(id) = entry.item else { return None };
-        if takes_declared && path.name.as_str().starts_with("importance") {
+        if takes_declared {
             self.warn_if_unfeeling(path.span(), entry.span);
-        }
-        if !takes_declared {
+        } else {
             self.error(
                 path.span(),
                 misplaced,

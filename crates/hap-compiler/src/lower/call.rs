@@ -1,6 +1,6 @@
 //! Calls that run at once.
 
-use hap_ir::{ClassKind, Constant, FunctionId, NameId, Op, Reg, Shape, ShapeId};
+use hap_ir::{ClassKind, FunctionId, NameId, Op, Reg, Shape, ShapeId};
 use hap_syntax::ast::{Arg, Expr, ExprKind};
 use rustc_hash::FxHashSet;
 
@@ -289,25 +289,6 @@ impl<'a> Lowerer<'_, 'a> {
             named.push(key);
         }
         Some(Op::Create { first, shape: self.compiler.shape(Shape { count: named.len() as Reg, named }) })
-    }
-
-    /// The body of the function that an emotion or a feature is as a value.
-    pub(super) fn term_body(&mut self, function: FunctionId, keyword: Keyword) {
-        let span = self.whole;
-        let parameters = [self.code.allocate(), self.code.allocate()];
-        let (first, constant) = (self.code.allocate(), self.compiler.constant(Constant::Function(function)));
-        self.emit(Op::Constant { to: first, constant }, span);
-        for parameter in parameters {
-            let mut given = Vec::new();
-            self.emit_jump(Op::JumpIfGiven { test: parameter, skip: 0 }, span, &mut given);
-            self.emit(Op::Nil { to: parameter }, span);
-            self.code.land(given);
-            let to = self.code.allocate();
-            self.copy(to, parameter, span);
-        }
-        let native = self.compiler.native(Keyword::LIBRARY, keyword.native());
-        self.emit(Op::CallNative { first, count: 3, native }, span);
-        self.emit(Op::Return { value: first }, span);
     }
 }
 

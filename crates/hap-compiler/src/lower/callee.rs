@@ -115,9 +115,7 @@ impl<'a> Lowerer<'_, 'a> {
                 (Callee::Record(id), self.fits_function(call, self.compiler.program.records[id].constructor))
             }
             Found::Function { id, .. } => {
-                if matches!(self.text(call.callee.span), "feel" | "sustain" | "set_attitude") {
-                    self.warn_if_unfeeling(call.callee.span, self.compiler.program.functions[id].span);
-                }
+                self.warn_if_unfeeling(call.callee.span, self.compiler.program.functions[id].span);
                 (Callee::Function(id), self.fits_function(call, id))
             }
             Found::OwnFunction(name) => {

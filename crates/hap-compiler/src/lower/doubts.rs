@@ -14,6 +14,10 @@ use crate::top_level::{Item, Space};
 /// Built-ins that change nothing themselves, but may be called for what they stop or call.
 const CALLED_FOR_EFFECT: &[&str] = &["error", "map", "any", "all", "find"];
 
+/// The names in Em that are there only to give feelings.
+const STIRRING: &[&str] =
+    &["feel", "sustain", "set_attitude", "importance", "importance_of_success", "importance_of_failure"];
+
 impl<'a> Lowerer<'_, 'a> {
     fn warn(&mut self, span: ast::Span, message: impl Into<String>, help: impl Into<String>) {
         self.compiler.report(Diagnostic::warning(self.at(span), message).help(help));
@@ -99,6 +103,9 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Em ignores an agent that lacks its trait. `declared` is where something that this code uses is declared.
     pub(super) fn warn_if_unfeeling(&mut self, used: ast::Span, declared: hap_ir::Span) {
+        if !STIRRING.contains(&self.text(used)) {
+            return;
+        }
         let compiler = &*self.compiler;
         let Some(class) = self.class().filter(|_| compiler.is_final(self.site.layer)) else { return };
         let Some(em) = compiler.top_level.library(self.site.file, Keyword::LIBRARY) else { return };
