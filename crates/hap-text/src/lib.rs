@@ -1,8 +1,9 @@
-//! The text plumbing behind `use world`: splitting what people type into words, and folding them.
+//! The text plumbing behind `use world`: splitting what people type into words, folding them and mending slips.
 //!
 //! It knows no word of any language. Grammar, keywords and prose are Hap source in `stdlib/world`.
 
 mod names;
+mod slips;
 mod tokens;
 
 use hap_ir::Signature;
@@ -16,6 +17,7 @@ const NATIVES: &[Native] = &[
     Native { signature: Signature::pure("_tokens", &["text"], ""), function: all_tokens },
     Native { signature: Signature::pure("_token_starts", &["text"], ""), function: token_starts },
     Native { signature: Signature::pure("_words", &["text"], ""), function: words },
+    Native { signature: Signature::pure("_respelt", &["words", "known", "boldly"], ""), function: respelt },
     Native { signature: Signature::pure("_declared_name", &["entity"], ""), function: declared_name },
     Native { signature: Signature::pure("_spaced_name", &["entity"], ""), function: spaced_name },
 ];
@@ -37,6 +39,17 @@ fn token_starts(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
 fn words(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
     let words = tokens::split(text(context, arguments)?).into_iter().filter(|token| token.is_word);
     Ok(Value::list(words.map(|word| Value::text(word.folded))))
+}
+
+fn respelt(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
+    let (words, known) = (texts(&arguments[0])?, texts(&arguments[1])?);
+    let boldly = arguments[2].as_bool("`boldly`")?;
+    context.spend(words.len().saturating_mul(known.len()) / 64)?;
+    Ok(Value::list(words.iter().map(|word| Value::text(slips::meant(word, &known, boldly).unwrap_or(word)))))
+}
+
+fn texts(list: &Value) -> Outcome<Vec<&str>> {
+    list.as_list("the words")?.iter().map(|word| word.as_text("a word")).collect()
 }
 
 fn declared_name(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {

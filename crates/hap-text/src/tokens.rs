@@ -60,6 +60,9 @@ fn is_between(letters: &[char], index: usize, test: fn(char) -> bool) -> bool {
 
 fn fold(word: &[char]) -> String {
     let letters = word.iter().copied().filter(|letter| *letter != '\'');
+    if word.iter().all(char::is_ascii) {
+        return letters.map(|letter| letter.to_ascii_lowercase()).collect();
+    }
     letters.nfkd().filter(|letter| !is_accent(*letter)).flat_map(char::to_lowercase).collect()
 }
 

@@ -47,7 +47,7 @@ pub struct Rules {
     ticks: Option<u64>,
 
     /// Stop a run after this many of the player's commands
-    #[arg(long, value_name = "N", default_value_t = 60)]
+    #[arg(long, value_name = "N", default_value_t = 100)]
     commands: usize,
 
     /// Make this share of the commands odd ones, jumbled from the story's own words
