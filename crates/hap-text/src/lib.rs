@@ -17,6 +17,7 @@ const NATIVES: &[Native] = &[
     Native { signature: Signature::pure("_tokens", &["text"], ""), function: all_tokens },
     Native { signature: Signature::pure("_token_starts", &["text"], ""), function: token_starts },
     Native { signature: Signature::pure("_words", &["text"], ""), function: words },
+    Native { signature: Signature::pure("_words_except", &["text", "skipped"], ""), function: words_except },
     Native { signature: Signature::pure("_respelt", &["words", "known", "boldly"], ""), function: respelt },
     Native { signature: Signature::pure("_declared_name", &["entity"], ""), function: declared_name },
     Native { signature: Signature::pure("_spaced_name", &["entity"], ""), function: spaced_name },
@@ -39,6 +40,15 @@ fn token_starts(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
 fn words(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
     let words = tokens::split(text(context, arguments)?).into_iter().filter(|token| token.is_word);
     Ok(Value::list(words.map(|word| Value::text(word.folded))))
+}
+
+/// The words that are neither figures nor keys of a map.
+fn words_except(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
+    let Value::Map(skipped) = &arguments[1] else { return Err(arguments[1].is_not("`skipped`", "a map")) };
+    let words = tokens::split(text(context, arguments)?).into_iter();
+    let words =
+        words.filter(|token| token.is_word && !token.folded.bytes().all(|byte| byte.is_ascii_digit()));
+    Ok(Value::list(words.map(|word| Value::text(word.folded)).filter(|word| !skipped.contains_key(word))))
 }
 
 fn respelt(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
