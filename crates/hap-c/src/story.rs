@@ -24,6 +24,7 @@ pub(crate) struct Running {
 
 /// How far a call of `hap_story_tick` got.
 #[repr(C)]
+#[allow(clippy::enum_variant_names, reason = "C has one namespace for all constants")]
 pub enum HapProgress {
     /// The call has failed. If the error was the script's, the story is over.
     HapFailed = 0,
