@@ -91,6 +91,12 @@ impl Story {
         self.inner.save()
     }
 
+    /// Roughly the bytes that a clone of it can keep alive.
+    #[doc(hidden)]
+    pub fn weight(&self) -> u64 {
+        self.inner.weight()
+    }
+
     /// Goes on from a save, in the same script or an edited one, and says what had to be dropped or restarted.
     ///
     /// The seed is the save's. [`Entity`](crate::Entity) handles do not carry over: find each again by

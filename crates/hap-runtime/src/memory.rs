@@ -6,6 +6,7 @@
 
 use crate::error::{Fault, Outcome};
 use crate::state::{Run, State};
+use crate::story::Story;
 use crate::trace::What;
 use crate::value::Value;
 use rustc_hash::FxHashSet;
@@ -18,6 +19,8 @@ const HEAD_BYTES: u64 = 80;
 /// An event for one agent, and a share of the thread that it may start.
 const LETTER_BYTES: u64 = 64;
 const RECORD_BYTES: u64 = 256;
+/// An entity, a thread or a node. They have limits of their own, so only [`Story::weight`] counts them.
+const PART_BYTES: u64 = 160;
 
 /// A unit of work makes up to about 40 bytes, so a story is stopped well before it holds twice its limit.
 const LIMIT_BYTES_PER_WORK: u64 = 64;
@@ -105,6 +108,15 @@ impl State {
             }
         }
         scales.bytes
+    }
+}
+
+impl Story {
+    /// Roughly the bytes that a copy of it can keep alive: its values, and its entities and forests.
+    pub fn weight(&self) -> u64 {
+        let state = &*self.state;
+        let parts = state.entities.all().len() + state.threads.all().len() + state.nodes.all().len();
+        state.weigh(&[]) + PART_BYTES * parts as u64
     }
 }
 

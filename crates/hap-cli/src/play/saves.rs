@@ -8,11 +8,11 @@ use crate::view::Moment;
 use crate::watch::Watcher;
 use crate::why::History;
 use crate::{stored, terminal};
-use hap_lang::{LoadError, NoHost, Program, Stored, Story};
+use hap_lang::{Limit, LoadError, NoHost, Program, Stored, Story};
 use std::collections::VecDeque;
 use std::path::PathBuf;
 
-/// How many lines can be taken back.
+/// How many lines can be taken back, if that many copies of the story fit in the limit on memory.
 const UNDO_DEPTH: usize = 100;
 
 pub struct Saves {
@@ -20,8 +20,8 @@ pub struct Saves {
     /// Where `save` writes. Without one, as in a story test, the save is kept in `slot`.
     file: Option<PathBuf>,
     slot: Option<Vec<u8>>,
-    /// The story as it was before each of the last lines, the latest last.
-    earlier: VecDeque<Story>,
+    /// The story as it was before each of the last lines, with its weight, the latest last.
+    earlier: VecDeque<(Story, u64)>,
     watcher: Option<Watcher>,
 }
 
@@ -49,10 +49,12 @@ impl Session<'_> {
 
     /// Lets `undo` come back to this moment.
     pub(super) fn remember(&mut self) {
-        if self.saves.earlier.len() == UNDO_DEPTH {
-            self.saves.earlier.pop_front();
+        let (earlier, weight) = (&mut self.saves.earlier, self.story.weight());
+        let room = self.saves.settings.source.limits().get(Limit::Memory).saturating_sub(weight);
+        while earlier.len() >= UNDO_DEPTH || earlier.iter().map(|(_, weight)| weight).sum::<u64>() > room {
+            earlier.pop_front();
         }
-        self.saves.earlier.push_back(self.story.clone());
+        earlier.push_back((self.story.clone(), weight));
     }
 
     /// Called between any two calls of `tick`.
@@ -153,7 +155,7 @@ pub fn restore(session: &mut Session, _: &str) -> Outcome<Next> {
 }
 
 pub fn undo(session: &mut Session, _: &str) -> Outcome<Next> {
-    let Some(mut story) = session.saves.earlier.pop_back() else {
+    let Some((mut story, _)) = session.saves.earlier.pop_back() else {
         return session.answer_command(Ok("There is nothing to undo.".to_owned()));
     };
     // Taking a line back does not take an edit back.

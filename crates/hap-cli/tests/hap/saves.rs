@@ -111,6 +111,17 @@ fn the_player_can_save_restore_and_undo() {
 }
 
 #[test]
+fn undo_keeps_no_more_copies_of_a_story_than_fit_in_its_memory() {
+    let folder = Folder::with_story(format!("var ballast = 0..10000\n{LIST}"));
+    let undone = |memory: u32| {
+        let input = "a\n".repeat(5) + &"undo\n".repeat(5);
+        let run = folder.hap_with_input(&format!("run main.hap --limit memory={memory}"), input);
+        run.exits(0).out.matches("Undone.").count()
+    };
+    assert_eq!([200_000, 400_000, 900_000].map(undone), [1, 2, 5]);
+}
+
+#[test]
 fn a_story_test_saves_in_memory() {
     let folder = Folder::with_story(LIST);
     let transcript =
