@@ -1,7 +1,7 @@
 //! The fading of structures, at the start of their agent's turn.
 
 use crate::bucket::Structure;
-use crate::store::{Node, Store, at_rule};
+use crate::store::{Node, Store, at_rule, bit};
 use hap_runtime::{Context, Fault, Outcome, Value};
 
 pub fn start_turn(context: &mut Context) -> Outcome<()> {
@@ -11,27 +11,31 @@ pub fn start_turn(context: &mut Context) -> Outcome<()> {
     let pace = ticks_per_decay(context)?;
     let mut scripted = ask_scripts(context, pace)?.into_iter();
 
-    let (mut changed, mut goes_on) = (false, false);
-    for node in &mut context.state_unseen::<Store>()?.nodes {
-        let type_is_scripted = node.decay.is_some();
-        if !node.bucket.structures().iter().any(Structure::is_above_floor) {
+    let (mut changed, mut fading) = (0, 0);
+    let store = context.state_unseen::<Store>()?;
+    for (place, node) in store.nodes.iter_mut().enumerate() {
+        if store.fading & bit(place) == 0 || !node.bucket.structures().iter().any(Structure::is_above_floor) {
             continue;
         }
+        let type_is_scripted = node.decay.is_some();
         node.bucket.change_all(|structure| {
             if is_due(structure, pace) {
                 let is_scripted = type_is_scripted || !structure.decay.is_nil();
                 let next = if is_scripted { scripted.next() } else { Some(structure.intensity - 1.0) };
-                changed |= step(structure, next.unwrap_or(structure.intensity));
+                if step(structure, next.unwrap_or(structure.intensity)) {
+                    changed |= bit(place);
+                }
             } else if structure.is_above_floor() {
                 structure.age += 1;
             }
-            goes_on |= structure.is_above_floor();
+            if structure.is_above_floor() {
+                fading |= bit(place);
+            }
         });
     }
-    if changed {
-        Store::revise(context)?;
-    }
-    if goes_on {
+    let store = if changed == 0 { store } else { Store::revise(context, changed)? };
+    store.fading = fading;
+    if fading != 0 {
         context.call_next_turn();
     }
     Ok(())
@@ -72,7 +76,7 @@ fn ticks_per_decay(context: &mut Context) -> Outcome<u32> {
 /// asked before any changes, so a function that reads feelings sees those of the last turn.
 fn ask_scripts(context: &mut Context, pace: u32) -> Outcome<Vec<f64>> {
     let mut questions = Vec::new();
-    for Node { bucket, decay, .. } in &context.state_unseen::<Store>()?.nodes {
+    for Node { bucket, decay, .. } in context.state_unseen::<Store>()?.fading_nodes() {
         for structure in bucket.structures() {
             if (decay.is_some() || !structure.decay.is_nil()) && is_due(structure, pace) {
                 questions.push((structure.decay.clone(), *decay, structure.intensity));

@@ -6,7 +6,7 @@
 use crate::blend;
 use crate::bucket::{Pattern, Structure};
 use crate::hierarchy::as_emotion;
-use crate::store::{Answer, Store, at_rule};
+use crate::store::{Answer, Store, at_rule, bit};
 use hap_ir::FunctionId;
 use hap_runtime::{Context, Outcome, Value};
 use indexmap::IndexSet;
@@ -22,19 +22,19 @@ pub fn emotion(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
 fn intensity(context: &mut Context, emotion: FunctionId, pattern: Pattern) -> Outcome<f64> {
     let Some(store) = Store::of(context)? else { return Ok(0.0) };
     let is_general = pattern.toward.is_nil() && pattern.cause.is_nil();
-    let slot = emotion.0 as usize % store.answers.len();
-    let answer = match store.answers[slot] {
-        Some(answer) if is_general && answer.emotion == emotion => answer,
+    let answer = match store.answers.iter().flatten().find(|answer| answer.emotion == emotion) {
+        Some(answer) if is_general => *answer,
         _ => {
-            let mut answer = Answer { emotion, intensity: 0, will_change: false };
+            let mut answer = Answer { emotion, intensity: 0, will_change: false, sources: 0 };
             if let Some(place) = store.find(emotion) {
                 if store.nodes[place].combines_in_script {
                     return combine_in_script(context, place, pattern);
                 }
-                answer.intensity = store.blended(place, pattern, &mut answer.will_change) as u8;
+                answer.intensity = store.blended(place, pattern, &mut answer) as u8;
             }
             if is_general {
-                store.answers[slot] = Some(answer);
+                let vacant = store.answers.iter().position(Option::is_none);
+                store.answers[vacant.unwrap_or(emotion.0 as usize % store.answers.len())] = Some(answer);
             }
             answer
         }
@@ -46,13 +46,14 @@ fn intensity(context: &mut Context, emotion: FunctionId, pattern: Pattern) -> Ou
 }
 
 impl Store {
-    fn blended(&mut self, place: usize, pattern: Pattern, will_change: &mut bool) -> u32 {
+    fn blended(&mut self, place: usize, pattern: Pattern, answer: &mut Answer) -> u32 {
         let own = self.nodes[place].bucket.tally(pattern);
-        *will_change |= own.changing > 0;
+        answer.will_change |= own.changing > 0;
+        answer.sources |= bit(place);
         let mut weight = own.weight;
         for index in 0..self.nodes[place].children.len() {
             let child = self.nodes[place].children[index];
-            weight += blend::whole_weight(self.blended(child, pattern, will_change));
+            weight += blend::whole_weight(self.blended(child, pattern, answer));
         }
         blend::intensity(weight)
     }

@@ -6,7 +6,7 @@
 use crate::bucket::{self, Structure};
 use crate::features::Pretence;
 use crate::store::Store;
-use hap_runtime::{Fault, NativeState, Outcome, Value};
+use hap_runtime::{Fault, NativeState, Outcome, Value, prefetch};
 
 impl NativeState for Store {
     fn duplicate(&self) -> Box<dyn NativeState> {
@@ -22,6 +22,11 @@ impl NativeState for Store {
             scales.add_values([&pretence.toward, &pretence.cause, &pretence.during]);
         }
         self.notes.iter().for_each(|((topic, subject), value)| scales.add_values([topic, subject, value]));
+    }
+
+    fn prefetch(&self) {
+        prefetch(&*self.types);
+        self.fading_nodes().for_each(prefetch);
     }
 
     fn save(&self) -> Value {

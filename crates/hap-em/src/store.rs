@@ -12,11 +12,13 @@ use rustc_hash::FxBuildHasher;
 pub struct Store {
     /// Answers to queries with neither direction nor cause, until a structure changes. They lie in the store
     /// itself because, among many agents, reaching a node misses the processor's cache.
-    pub answers: [Option<Answer>; 8],
+    pub answers: [Option<Answer>; 7],
     /// The types that the agent has ever felt, and those above them, in order of declaration.
     pub types: Vec<FunctionId>,
     /// One for each of `types`.
     pub nodes: Vec<Node>,
+    /// The nodes that may have a structure above its floor.
+    pub fading: Places,
     /// Whether a type has been added since the hierarchy was last worked out.
     pub unlinked: bool,
     /// Counts changes to the structures.
@@ -33,6 +35,15 @@ pub struct Answer {
     pub emotion: FunctionId,
     pub intensity: u8,
     pub will_change: bool,
+    /// The nodes that it was worked out from.
+    pub sources: Places,
+}
+
+/// A set of nodes, as bits. Past 32 nodes, several share a bit.
+pub type Places = u32;
+
+pub fn bit(place: usize) -> Places {
+    1 << (place % Places::BITS as usize)
 }
 
 #[derive(Clone, Debug, Default)]
@@ -58,12 +69,23 @@ impl Store {
         context.state_unseen().map(Some)
     }
 
-    /// The agent's store, to change its structures. Watches are told.
-    pub fn revise<'c>(context: &'c mut Context) -> Outcome<&'c mut Store> {
+    /// The agent's store, to change the structures of these nodes. Watches are told.
+    pub fn revise<'c>(context: &'c mut Context, places: Places) -> Outcome<&'c mut Store> {
         let store = context.state_mut::<Store>()?;
         store.revision += 1;
-        store.answers = Default::default();
+        store.fading |= places;
+        for answer in &mut store.answers {
+            answer.take_if(|answer| answer.sources & places != 0);
+        }
         Ok(store)
+    }
+
+    pub fn fading_nodes(&self) -> impl Iterator<Item = &Node> {
+        self.nodes
+            .iter()
+            .enumerate()
+            .filter(|(place, _)| self.fading & bit(*place) != 0)
+            .map(|(_, node)| node)
     }
 
     /// Where a type's node stands.
@@ -77,7 +99,7 @@ impl Store {
         self.types.binary_search(&emotion).unwrap_or_else(|place| {
             self.types.insert(place, emotion);
             self.nodes.insert(place, Node::default());
-            self.unlinked = true;
+            (self.unlinked, self.fading, self.answers) = (true, Places::MAX, Default::default());
             place
         })
     }

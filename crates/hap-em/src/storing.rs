@@ -2,7 +2,7 @@
 
 use crate::bucket::{self, Structure};
 use crate::hierarchy::as_emotion;
-use crate::store::{Store, is_emotional};
+use crate::store::{Store, bit, is_emotional};
 use hap_ir::FunctionId;
 use hap_runtime::{Context, Fault, Outcome, Value};
 
@@ -34,15 +34,15 @@ pub fn arouse(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
 
 pub fn let_fade(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
     let Some(store) = Store::of(context)? else { return Ok(Value::Nil) };
-    let mut released = false;
-    for node in &mut store.nodes {
+    let mut released = 0;
+    for (place, node) in store.nodes.iter_mut().enumerate() {
         if let Some(position) = node.bucket.sustained(&arguments[0]) {
             node.bucket.change(position, |structure| structure.floor = Some(0.0));
-            released = true;
+            released |= bit(place);
         }
     }
-    if released {
-        Store::revise(context)?;
+    if released != 0 {
+        Store::revise(context, released)?;
         context.call_next_turn();
     }
     Ok(Value::Nil)
@@ -79,9 +79,8 @@ fn add(context: &mut Context, emotion: FunctionId, structure: Structure) -> Outc
     if structure.is_above_floor() {
         context.call_next_turn();
     }
-    let store = Store::revise(context)?;
-    let place = store.find_or_add(emotion);
-    let bucket = &mut store.nodes[place].bucket;
+    let place = context.state_unseen::<Store>()?.find_or_add(emotion);
+    let bucket = &mut Store::revise(context, bit(place))?.nodes[place].bucket;
     if bucket.structures().len() >= bucket::CAPACITY {
         let message = format!("an agent can hold at most {} feelings of one type", bucket::CAPACITY);
         return Err(Fault::new(message).help("feel less often, or let the feelings decay"));
@@ -121,7 +120,7 @@ fn raise(context: &mut Context, emotion: FunctionId, mut wanted: Structure) -> O
     if wanted.is_above_floor() {
         context.call_next_turn();
     }
-    Store::revise(context)?.nodes[place].bucket.change(position, |held| *held = wanted);
+    Store::revise(context, bit(place))?.nodes[place].bucket.change(position, |held| *held = wanted);
     Ok(Value::Nil)
 }
 

@@ -66,6 +66,7 @@ impl Run<'_> {
         };
         let Some(rank) = rank else { return false };
         let agent = roster.order[rank];
+        self.state.prefetch_agent(rank);
         self.state.turn = Some(rank + 1);
         self.agent = agent;
         self.refuel();
@@ -80,6 +81,7 @@ impl Run<'_> {
             || data.rare.as_deref().is_some_and(is_stirred)
             || self.state.options.evaluate_everything;
         if data.rare.is_some() || data.libraries_due != 0 {
+            self.state.prefetch_rarer_agents(rank);
             self.begin_rarer_turn(agent);
         }
         self.start_with_due();

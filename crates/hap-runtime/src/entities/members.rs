@@ -47,19 +47,30 @@ impl Members {
 
 impl Run<'_> {
     /// What a name means in a class, or in those of its layers that are `beyond` one.
-    #[inline]
+    #[inline(always)]
     pub fn find_member(&mut self, class: ClassId, name: NameId, beyond: Option<LayerId>) -> Found {
         let key = (u64::from(class.0) << 32 | u64::from(name.0), beyond.map_or(u32::MAX, |layer| layer.0));
         match self.state.members.found.get(&key) {
             Some(found) => *found,
-            None => {
-                let found = self.search_layers(class, name, beyond);
-                self.state.members.found.insert(key, found);
-                found
-            }
+            None => self.find_first_time(key, class, name, beyond),
         }
     }
 
+    #[cold]
+    #[inline(never)]
+    fn find_first_time(
+        &mut self,
+        key: (u64, u32),
+        class: ClassId,
+        name: NameId,
+        beyond: Option<LayerId>,
+    ) -> Found {
+        let found = self.search_layers(class, name, beyond);
+        self.state.members.found.insert(key, found);
+        found
+    }
+
+    #[inline]
     pub fn function_of(&mut self, class: ClassId, name: NameId) -> Option<FunctionId> {
         match self.find_member(class, name, None) {
             Found::Function(function) => Some(function),

@@ -78,6 +78,11 @@ impl Roster {
         }
     }
 
+    #[inline]
+    pub fn awake_at(&self, rank: usize) -> Option<EntityId> {
+        (self.awake.get(rank / 64)? & 1 << (rank % 64) != 0).then(|| self.order[rank])
+    }
+
     /// The first rank from `from` on that has something to do.
     #[inline]
     pub fn next_awake(&self, from: usize) -> Option<usize> {

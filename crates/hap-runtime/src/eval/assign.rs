@@ -59,15 +59,17 @@ impl Run<'_> {
             Base::Global(global) => self.global(global)?,
             Base::Own(name) => self.entity_field(this, name)?,
         };
+        // Old copies in free registers would make a change copy what it changes.
+        let levels = assignment.path.len() + usize::from(operator.is_some() && value.is_shared());
+        let may_copy = levels > 1 || levels == 1 && !has_one_other_owner(&start);
         let through_entity = self.last_entity(start, &assignment.path, registers)?;
         if let (Some((entity, name, [])), None) = (through_entity, operator) {
             return self.set_field(entity, name, value);
         }
-        registers
-            .iter_mut()
-            .skip(usize::from(free))
-            .take(STALE_REACH)
-            .for_each(|stale| stale.set(Value::Nil));
+        if may_copy {
+            let stale = registers.iter_mut().skip(usize::from(free)).take(STALE_REACH);
+            stale.filter(|stale| stale.is_shared()).for_each(|stale| stale.set(Value::Nil));
+        }
         let path = &assignment.path[..];
         match (through_entity, assignment.base) {
             (Some(field), _) => self.change_field(field, Change { operator, value, registers }),
@@ -175,5 +177,13 @@ impl Run<'_> {
             (place, Access::Field(name)) => Err(self.has_no_fields(place, name)),
             (place, Access::Index(_)) => Err(place.is_not("what is changed by index", "a list or a map")),
         }
+    }
+}
+
+fn has_one_other_owner(value: &Value) -> bool {
+    match value {
+        Value::List(list) => Arc::strong_count(list) == 2,
+        Value::Map(map) => Arc::strong_count(map) == 2,
+        _ => false,
     }
 }

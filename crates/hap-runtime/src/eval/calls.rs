@@ -3,7 +3,7 @@
 use super::fast::room_for;
 use crate::entities::Found;
 use crate::error::{Fault, Outcome};
-use crate::natives::Context;
+use crate::natives::{Context, Function};
 use crate::state::{Run, impure};
 use crate::value::{Closure, Entity, List, Value};
 use hap_ir::{FunctionId, LayerId, NameId, NativeId, Op, Parameter, Program, Shape};
@@ -71,30 +71,9 @@ impl Run<'_> {
             registers[first] = self.call_native_value(native, this, &registers[first..][..count], named)?;
             return Ok(None);
         }
-        if let (Value::Function(term), ..=2, []) = (&callee, count, &named[..])
-            && let Some(native) = self.linked.term_natives[*term]
-        {
-            let result = self.call_term(*term, native, this, &registers[first..][..count])?;
-            registers[first].set(result);
-            return Ok(None);
-        }
         let entry = self.entry_of(callee, this, count, named)?;
         let pc = self.enter(stack, base + first, &entry)?;
         Ok(Some(Caller { pc, base: (base + first) as u32, this: entry.this }))
-    }
-
-    /// Does what a term's function would, without entering it.
-    #[inline(always)]
-    pub(super) fn call_term(
-        &mut self,
-        term: FunctionId,
-        native: NativeId,
-        this: Entity,
-        given: &[Value],
-    ) -> Outcome<Value> {
-        let argument =
-            |index: usize| given.get(index).filter(|value| !value.is_nil()).cloned().unwrap_or_default();
-        self.call_native(native, this, &[Value::Function(term), argument(0), argument(1)])
     }
 
     pub fn call_shaped(
@@ -108,12 +87,29 @@ impl Run<'_> {
             return self.with_registers(|run, _| run.call_native_value(*native, this, arguments, named));
         }
         let entry = self.entry_of(callee.clone(), this, arguments.len(), named)?;
+        self.call_entry(&entry, arguments)
+    }
+
+    pub fn call_function(
+        &mut self,
+        function: FunctionId,
+        this: Entity,
+        arguments: &[Value],
+    ) -> Outcome<Value> {
+        self.call_entry(
+            &Entry { function, this, count: arguments.len(), named: &[], closure: None },
+            arguments,
+        )
+    }
+
+    #[inline(always)]
+    fn call_entry(&mut self, entry: &Entry, arguments: &[Value]) -> Outcome<Value> {
         self.with_registers(|run, registers| {
             if registers.len() < arguments.len() {
                 registers.resize(arguments.len(), Value::Nil);
             }
             registers.iter_mut().zip(arguments).for_each(|(register, argument)| register.copy_from(argument));
-            run.enter(registers, 0, &entry)?;
+            run.enter(registers, 0, entry)?;
             run.interpret(registers, run.program.functions[entry.function].code, entry.this)
         })
     }
@@ -144,7 +140,7 @@ impl Run<'_> {
         let code = &self.program.codes[function.code];
         self.spend(1)?;
         let needed = base + room_for(code.registers);
-        if needed > stack.len() || self.state.callers.len() >= self.state.limits().call_depth {
+        if needed > stack.len() || self.is_at_call_depth() {
             self.grow_stack(stack, needed)?;
         }
         if entry.count != function.parameters.len() || !entry.named.is_empty() {
@@ -222,7 +218,7 @@ impl Run<'_> {
         Ok(Value::Closure(Arc::new(Closure { function, this, captures: List::default() })))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn call_native(&mut self, id: NativeId, this: Entity, arguments: &[Value]) -> Outcome<Value> {
         let native = &self.linked.natives[id];
         if self.pure && !native.signature.pure {
@@ -234,13 +230,7 @@ impl Run<'_> {
         if arguments.len() >= wanted {
             return (native.function)(&mut context, arguments);
         }
-        if let ([only], 2) = (arguments, wanted) {
-            return (native.function)(&mut context, &[only.copy(), Value::Nil]);
-        }
-        let mut padded = Vec::with_capacity(wanted);
-        padded.extend_from_slice(arguments);
-        padded.resize(wanted, Value::Nil);
-        (native.function)(&mut context, &padded)
+        call_padded(native.function, &mut context, arguments, wanted)
     }
 
     /// A native that was passed around as a value, whose arguments the compiler could not check.
@@ -260,6 +250,22 @@ impl Run<'_> {
         }
         self.call_native(id, this, arguments)
     }
+}
+
+#[inline(never)]
+fn call_padded(
+    native: Function,
+    context: &mut Context,
+    arguments: &[Value],
+    wanted: usize,
+) -> Outcome<Value> {
+    if let ([only], 2) = (arguments, wanted) {
+        return native(context, &[only.copy(), Value::Nil]);
+    }
+    let mut padded = Vec::with_capacity(wanted);
+    padded.extend_from_slice(arguments);
+    padded.resize(wanted, Value::Nil);
+    native(context, &padded)
 }
 
 /// Moves the `count` arguments at the start of `values` to their parameters' places, and marks the other

@@ -1,10 +1,13 @@
 //! The form in which the interpreter's loop reads the commonest ops.
 //!
 //! There is one for each op of the program, at the same index. Registers are bytes, so that indexing a window of
-//! 256 needs no check, and jumps are absolute. Whatever does not fit is `Other`, and is run from the op itself.
+//! 256 needs no check, and jumps are absolute. Whatever does not fit is run from the op itself.
 
 use super::formula::{Formula, Link};
-use hap_ir::{ConstantId, FunctionId, GlobalId, NameId, NativeId, Op, Program, Reg, Slot, Table};
+use super::remainder::WholeDivisor;
+use hap_ir::{
+    AssignmentId, ConstantId, FunctionId, GlobalId, NameId, NativeId, Op, Program, Reg, Slot, Table,
+};
 
 /// How many registers a fast op can reach.
 pub(crate) const WINDOW: usize = 256;
@@ -12,7 +15,9 @@ pub(crate) const WINDOW: usize = 256;
 #[rustfmt::skip]
 #[derive(Clone, Copy)]
 pub(crate) enum Fast {
-    Other,
+    NeedsStack,
+    /// Any other op that stays inside the window.
+    General,
     Move { to: u8, from: u8 },
     Nil { to: u8 },
     /// A `JumpIfGiven` and the `Nil` that it skips.
@@ -23,10 +28,13 @@ pub(crate) enum Fast {
     GetLocal { to: u8, slot: Slot },
     SetLocal { from: u8, slot: Slot },
     GetGlobal { to: u8, global: GlobalId },
+    SetGlobal { from: u8, global: GlobalId },
     This { to: u8 },
     GetOwn { to: u8, name: NameId },
     SetOwn { from: u8, name: NameId },
     GetField { to: u8, of: u8, name: NameId },
+    GetIndex { to: u8, of: u8, index: u8 },
+    Assign { assignment: AssignmentId, value: u8 },
 
     Add { to: u8, left: u8, right: u8 },
     Subtract { to: u8, left: u8, right: u8 },
@@ -37,7 +45,7 @@ pub(crate) enum Fast {
     AddNumber { to: u8, left: u8, right: f64 },
     MultiplyNumber { to: u8, left: u8, right: f64 },
     DivideNumber { to: u8, left: u8, right: f64 },
-    RemainderNumber { to: u8, left: u8, right: f64 },
+    RemainderWhole { to: u8, left: u8, right: WholeDivisor },
     /// A [`Formula`], with one link for each op that it stands for.
     Formula { from: u8, through: u8, to: u8, start: u32, end: u32 },
 
@@ -45,6 +53,7 @@ pub(crate) enum Fast {
     Repeat { target: u32 },
     /// A `Repeat` and the `NextNumber` that it goes back to, for as long as the range lasts. `body` follows that op.
     RepeatRange { to: u8, next: u8, end: u8, body: u32 },
+    NextItem { to: u8, list: u8, next: u8, end: u32 },
     JumpIf { test: u8, on: bool, target: u32 },
     JumpIfNil { test: u8, on: bool, target: u32 },
     JumpIfGiven { test: u8, target: u32 },
@@ -54,8 +63,12 @@ pub(crate) enum Fast {
     JumpIfLessNumber { left: u8, right: f64, on: bool, target: u32 },
     JumpIfGreaterNumber { left: u8, right: f64, on: bool, target: u32 },
 
-    /// With the callee's first op and the registers that it needs.
+    Native { first: u8, count: u8, native: NativeId },
+    Term { first: u8, count: u8, term: FunctionId, native: NativeId },
+    /// With the callee's first op, and the registers that it needs above the caller's first.
     Call { first: Reg, start: u32, size: u32 },
+    /// A call with no named arguments, whose function is found as it is made.
+    CallFound { first: Reg },
     Return { value: u8 },
     ReturnNil,
     /// A `Bool` and the `Return` of it.
@@ -72,11 +85,10 @@ pub(crate) fn room_for(registers: Reg) -> usize {
     WINDOW.max(usize::from(registers) + 1)
 }
 
-/// Calls of the functions that have one of the `term_natives` are left to the slow way, which has a short cut.
 pub(crate) fn translate(program: &Program, term_natives: &Table<FunctionId, Option<NativeId>>) -> FastCode {
     let mut all_links = Vec::new();
     let mut translate = |at: usize| match program.ops[at..] {
-        [Op::Call { function, .. }, ..] if term_natives[function].is_some() => None,
+        [ref op, ..] if let Some(term) = term_call(program, op, term_natives) => Some(term),
         [Op::Bool { to, value }, Op::Return { value: returned }, ..] if to == returned => {
             Some(Fast::ReturnBool(value))
         }
@@ -90,8 +102,29 @@ pub(crate) fn translate(program: &Program, term_natives: &Table<FunctionId, Opti
         }
         _ => fast(program, at),
     };
-    let ops = (0..program.ops.len()).map(|at| translate(at).unwrap_or(Fast::Other)).collect();
+    let mut ops: Vec<Fast> =
+        (0..program.ops.len()).map(|at| translate(at).unwrap_or(Fast::NeedsStack)).collect();
+    // These reach registers that they do not name.
+    for code in program.codes.values().filter(|code| usize::from(code.registers) >= WINDOW) {
+        for op in &mut ops[code.start as usize..][..code.len as usize] {
+            if matches!(op, Fast::General | Fast::Assign { .. } | Fast::Native { .. }) {
+                *op = Fast::NeedsStack;
+            }
+        }
+    }
     FastCode { ops, links: all_links }
+}
+
+fn term_call(program: &Program, op: &Op, natives: &Table<FunctionId, Option<NativeId>>) -> Option<Fast> {
+    let (first, term, count) = match *op {
+        Op::Call { first, function } => (first, function, program.functions[function].parameters.len()),
+        Op::CallShaped { first, function, shape } if program.shapes[shape].named.is_empty() => {
+            (first, function, program.shapes[shape].count.into())
+        }
+        _ => return None,
+    };
+    let native = natives[term].filter(|_| count <= 2 && usize::from(first) + 3 <= WINDOW)?;
+    Some(Fast::Term { first: first as u8, count: count as u8, term, native })
 }
 
 #[rustfmt::skip]
@@ -107,10 +140,13 @@ fn fast(program: &Program, at: usize) -> Option<Fast> {
         Op::GetLocal { to, up: 0, slot } => Fast::GetLocal { to: r(to)?, slot },
         Op::SetLocal { from, up: 0, slot } => Fast::SetLocal { from: r(from)?, slot },
         Op::GetGlobal { to, global } => Fast::GetGlobal { to: r(to)?, global },
+        Op::SetGlobal { from, global } => Fast::SetGlobal { from: r(from)?, global },
         Op::This { to } => Fast::This { to: r(to)? },
         Op::GetOwn { to, name } => Fast::GetOwn { to: r(to)?, name },
         Op::SetOwn { from, name } => Fast::SetOwn { from: r(from)?, name },
         Op::GetField { to, of, name } => Fast::GetField { to: r(to)?, of: r(of)?, name },
+        Op::GetIndex { to, of, index } => Fast::GetIndex { to: r(to)?, of: r(of)?, index: r(index)? },
+        Op::Assign { assignment, value, .. } => Fast::Assign { assignment, value: r(value)? },
 
         Op::Add { to, left, right } => Fast::Add { to: r(to)?, left: r(left)?, right: r(right)? },
         Op::Subtract { to, left, right } => Fast::Subtract { to: r(to)?, left: r(left)?, right: r(right)? },
@@ -121,7 +157,7 @@ fn fast(program: &Program, at: usize) -> Option<Fast> {
         Op::SubtractNumber { to, left, right } => Fast::AddNumber { to: r(to)?, left: r(left)?, right: -right },
         Op::MultiplyNumber { to, left, right } => Fast::MultiplyNumber { to: r(to)?, left: r(left)?, right },
         Op::DivideNumber { to, left, right } => Fast::DivideNumber { to: r(to)?, left: r(left)?, right },
-        Op::RemainderNumber { to, left, right } => Fast::RemainderNumber { to: r(to)?, left: r(left)?, right },
+        Op::RemainderNumber { to, left, right } if let Some(right) = WholeDivisor::new(right) => Fast::RemainderWhole { to: r(to)?, left: r(left)?, right },
 
         Op::Jump { skip } => Fast::Jump { target: after(skip) },
         Op::Repeat { back } => {
@@ -133,6 +169,7 @@ fn fast(program: &Program, at: usize) -> Option<Fast> {
                 _ => Fast::Repeat { target },
             }
         }
+        Op::NextItem { to, state, skip } => Fast::NextItem { to: r(to)?, list: r(state)?, next: r(state)?.checked_add(1)?, end: after(skip) },
         Op::JumpIf { test, on, skip } => Fast::JumpIf { test: r(test)?, on, target: after(skip) },
         Op::JumpIfNil { test, on, skip } => Fast::JumpIfNil { test: r(test)?, on, target: after(skip) },
         Op::JumpIfGiven { test, skip } => Fast::JumpIfGiven { test: r(test)?, target: after(skip) },
@@ -144,10 +181,16 @@ fn fast(program: &Program, at: usize) -> Option<Fast> {
 
         Op::Call { first, function } => {
             let code = &program.codes[program.functions[function].code];
-            Fast::Call { first, start: code.start, size: room_for(code.registers) as u32 }
+            Fast::Call { first, start: code.start, size: (usize::from(first) + room_for(code.registers)) as u32 }
         }
+        Op::CallNative { first, count, native } => Fast::Native { first: r(first)?, count: r(count)?, native },
+        Op::CallShaped { first, shape, .. }
+        | Op::CallOwn { first, shape, .. }
+        | Op::CallMethod { first, shape, .. }
+        | Op::CallValue { first, shape, .. } => program.shapes[shape].named.is_empty().then_some(Fast::CallFound { first })?,
+        Op::CallSuper { .. } | Op::Leave { .. } => return None,
         Op::Return { value } => Fast::Return { value: r(value)? },
         Op::ReturnNil => Fast::ReturnNil,
-        _ => return None,
+        _ => Fast::General,
     })
 }

@@ -2,7 +2,7 @@
 //! one to the next.
 
 use super::fast::WINDOW;
-use super::operators::quick_remainder;
+use super::remainder::{WholeDivisor, quick_remainder};
 use crate::value::Value;
 use hap_ir::{Op, Reg};
 
@@ -18,7 +18,7 @@ pub(crate) enum Link {
     AddNumber(f64),
     MultiplyNumber(f64),
     DivideNumber(f64),
-    RemainderNumber(f64),
+    RemainderWhole(WholeDivisor),
 }
 
 pub(super) struct Formula {
@@ -81,7 +81,9 @@ fn link(op: &Op, held: Reg) -> Option<Link> {
         Op::SubtractNumber { left, right, .. } if left == held => Link::AddNumber(-right),
         Op::MultiplyNumber { left, right, .. } if left == held => Link::MultiplyNumber(right),
         Op::DivideNumber { left, right, .. } if left == held => Link::DivideNumber(right),
-        Op::RemainderNumber { left, right, .. } if left == held => Link::RemainderNumber(right),
+        Op::RemainderNumber { left, right, .. } if left == held => {
+            Link::RemainderWhole(WholeDivisor::new(right)?)
+        }
         _ => return None,
     })
 }
@@ -107,7 +109,7 @@ pub(super) fn work_out(mut number: f64, links: &[Link], registers: &[Value; WIND
             Link::AddNumber(right) => number + right,
             Link::MultiplyNumber(right) => number * right,
             Link::DivideNumber(right) => number / right,
-            Link::RemainderNumber(right) => quick_remainder(number, right)?,
+            Link::RemainderWhole(right) => right.remainder_of(number)?,
         };
     }
     Some((before, number))

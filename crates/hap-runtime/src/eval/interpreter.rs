@@ -1,31 +1,60 @@
-//! The loop that runs ops. It has only the commonest case of each [`Fast`] op, which cannot fail; all else is left
-//! to [`Run::run_slowly`].
+//! The loop that runs ops. It has only the commonest case of each [`Fast`] op. Other cases go to [`Run::run_op`], or
+//! to [`Run::run_slowly`] if they need the whole stack.
 
 use super::calls::Caller;
 use super::fast::{Fast, WINDOW, room_for};
 use super::formula::work_out;
-use super::operators::quick_remainder;
+use super::remainder::quick_remainder;
 use crate::error::{Fault, Outcome};
 use crate::state::Run;
 use crate::value::{Entity, Value};
 use hap_ir::{CodeId, Id, Op};
 
+/// Why the loop has stopped. A result is not moved out, as the registers of a run may hold a step's arguments.
+enum Halt {
+    NeedsStack,
+    Failed(Fault),
+    ReturnedRegister(u8),
+    ReturnedBool(bool),
+    ReturnedNil,
+}
+
 impl Run<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn interpret(&mut self, stack: &mut Vec<Value>, code: CodeId, this: Entity) -> Outcome<Value> {
         let code = &self.program.codes[code];
         if stack.len() < room_for(code.registers) {
-            stack.resize(room_for(code.registers), Value::Nil);
+            make_room(stack, room_for(code.registers));
         }
         let mut place = Caller { pc: code.start, base: 0, this };
         let floor = self.state.callers.len();
+        match self.run_fast_ops(stack, &mut place, floor) {
+            Halt::ReturnedRegister(register) => Ok(stack[usize::from(register)].take()),
+            Halt::ReturnedBool(truth) => Ok(Value::Bool(truth)),
+            Halt::ReturnedNil => Ok(Value::Nil),
+            halt => self.go_on(halt, stack, &mut place, floor),
+        }
+    }
+
+    #[inline(never)]
+    fn go_on(
+        &mut self,
+        mut halt: Halt,
+        stack: &mut Vec<Value>,
+        place: &mut Caller,
+        floor: usize,
+    ) -> Outcome<Value> {
         loop {
-            if let Some(result) = self.run_fast_ops(stack, &mut place, floor) {
-                return Ok(result);
-            }
             let at = place.pc as usize;
-            match self.run_slowly(stack, &mut place, floor) {
-                Ok(None) => {}
+            let step = match halt {
+                Halt::NeedsStack => self.run_slowly(stack, place, floor),
+                Halt::Failed(fault) => Err(fault),
+                Halt::ReturnedRegister(register) => return Ok(stack[usize::from(register)].take()),
+                Halt::ReturnedBool(truth) => return Ok(Value::Bool(truth)),
+                Halt::ReturnedNil => return Ok(Value::Nil),
+            };
+            match step {
+                Ok(None) => halt = self.run_fast_ops(stack, place, floor),
                 Ok(Some(result)) => return Ok(result),
                 Err(fault) => return Err(self.unwind(fault, at, floor)),
             }
@@ -62,19 +91,7 @@ impl Run<'_> {
                 place.pc = at - back;
             }
             Op::CallNative { first, count, native } => {
-                let arguments = &mut registers[usize::from(first)..];
-                let result = self.call_native(native, place.this, &arguments[..usize::from(count)])?;
-                arguments[0].set(result);
-            }
-            Op::Call { first, function } if let Some(native) = self.linked.term_natives[function] => {
-                let arguments = &mut registers[usize::from(first)..];
-                let result = self.call_term(
-                    function,
-                    native,
-                    place.this,
-                    &arguments[..self.program.functions[function].parameters.len()],
-                )?;
-                arguments[0].set(result);
+                self.call_native_in(&mut registers[usize::from(first)..], count.into(), native, &place.this)?
             }
             Op::Call { .. }
             | Op::CallShaped { .. }
@@ -91,147 +108,196 @@ impl Run<'_> {
         Ok(None)
     }
 
-    /// Moves `place` on to the first op that needs more; or ends the run, and gives its result.
+    /// Leaves `place` at the op that needs the stack, or that failed.
     #[rustfmt::skip]
     #[inline(never)]
-    fn run_fast_ops(&mut self, stack: &mut [Value], place: &mut Caller, floor: usize) -> Option<Value> {
+    fn run_fast_ops(&mut self, stack: &mut [Value], place: &mut Caller, floor: usize) -> Halt {
         let ops = &self.linked.fast.ops[..];
         let mut pc = place.pc as usize;
         let stack_len = stack.len();
-        'call: loop {
+        let halt = 'call: loop {
             let registers = stack[place.base as usize..].first_chunk_mut::<WINDOW>().expect("room for a window");
-            macro_rules! r {
-                ($register:expr) => { registers[usize::from($register)] };
-            }
-            macro_rules! number {
-                ($register:expr) => { match r!($register) { Value::Number(number) => number, _ => break 'call } };
-            }
-            macro_rules! some {
-                ($option:expr) => { match $option { Some(inner) => inner, None => break 'call } };
-            }
-            macro_rules! finite {
-                // The product is NaN for all but a finite number, and is the quickest test of that.
-                ($number:expr) => { some!(Some($number).filter(|number: &f64| !(number * 0.0).is_nan())) };
-            }
-            macro_rules! put {
-                ($to:expr, $number:expr) => {{ let number = finite!($number); r!($to).set_number(number) }};
-            }
-            macro_rules! jump_if {
-                ($test:expr, $target:expr) => { if $test { pc = $target as usize; continue } };
-            }
-            macro_rules! spend {
-                () => { self.state.fuel = some!(self.state.fuel.checked_sub(1)) };
-            }
-            macro_rules! leave {
-                ($result:expr, $put_in_place:expr) => {{
-                    // The registers of a run that ends are left as they are: they may hold a step's arguments.
-                    if self.state.callers.len() == floor { return Some($result) }
-                    $put_in_place;
-                    *place = self.state.callers.pop().expect("a caller above the floor");
-                    pc = place.pc as usize;
-                    continue 'call
-                }};
-            }
-            loop {
-                match ops[pc] {
-                    Fast::Other => break 'call,
-                    Fast::Nil { to } => r!(to).set(Value::Nil),
-                    Fast::NilUnlessGiven { to } => {
-                        if matches!(r!(to), Value::Unset) { r!(to).set(Value::Nil) }
-                        pc += 1
-                    }
-                    Fast::Bool { to, value } => r!(to).set(Value::Bool(value)),
-                    Fast::Number { to, value } => r!(to).set_number(value),
-                    Fast::Constant { to, constant } => r!(to).copy_from(&self.linked.constants[constant]),
-                    Fast::This { .. } if !place.this.id.is_some() => break 'call,
-                    Fast::This { to } => r!(to).set(Value::Entity(place.this)),
-                    Fast::Move { to, from } => match r!(from) {
-                        Value::Number(number) => r!(to).set_number(number),
-                        _ => if let Ok([to, from]) = registers.get_disjoint_mut([to.into(), usize::from(from)]) { to.copy_from(from) },
-                    },
-                    Fast::GetLocal { .. } | Fast::GetGlobal { .. } if self.tracking.watch.is_some() => break 'call,
-                    Fast::GetLocal { to, slot } => r!(to).copy_from(&self.state.frames[self.at.frame].locals[usize::from(slot)]),
-                    Fast::SetLocal { from, slot } => match &mut self.state.frames[self.at.frame] {
-                        frame if frame.watched => break 'call,
-                        frame => frame.locals[usize::from(slot)].copy_from(&r!(from)),
-                    },
-                    Fast::GetGlobal { to, global } => match &self.state.globals[global.index()] {
-                        Value::Unset => break 'call,
-                        value => r!(to).copy_from(value),
-                    },
-                    Fast::GetOwn { to, name } => some!(self.read_plain_field(&place.this, name, &mut r!(to))),
-                    Fast::GetField { to, of, name } => match r!(of) {
-                        Value::Entity(entity) => some!(self.read_plain_field(&entity, name, &mut r!(to))),
-                        _ => break 'call,
-                    },
-                    Fast::SetOwn { from, name } => some!(self.write_unwatched_field(&place.this, name, &r!(from))),
-
-                    Fast::Add { to, left, right } => put!(to, number!(left) + number!(right)),
-                    Fast::Subtract { to, left, right } => put!(to, number!(left) - number!(right)),
-                    Fast::Multiply { to, left, right } => put!(to, number!(left) * number!(right)),
-                    Fast::Divide { to, left, right } => put!(to, number!(left) / number!(right)),
-                    Fast::Remainder { to, left, right } => put!(to, some!(quick_remainder(number!(left), number!(right)))),
-                    Fast::AddNumber { to, left, right } => put!(to, number!(left) + right),
-                    Fast::MultiplyNumber { to, left, right } => put!(to, number!(left) * right),
-                    Fast::DivideNumber { to, left, right } => put!(to, number!(left) / right),
-                    Fast::RemainderNumber { to, left, right } => put!(to, some!(quick_remainder(number!(left), right))),
-                    Fast::Formula { from, through, to, start, end } => {
-                        let links = &self.linked.fast.links[start as usize..end as usize];
-                        let (before, number) = some!(work_out(number!(from), links, registers));
-                        let number = finite!(number);
-                        r!(through).set_number(before);
-                        r!(to).set_number(number);
-                        jump_if!(true, pc + links.len())
-                    }
-
-                    Fast::Jump { target } => jump_if!(true, target),
-                    Fast::Repeat { target } => { spend!(); jump_if!(true, target) }
-                    Fast::RepeatRange { to, next, end, body } => {
-                        let number = number!(next);
-                        if number >= number!(end) { break 'call }
-                        spend!();
-                        r!(next).set_number(number + 1.0);
-                        r!(to).set_number(number);
-                        jump_if!(true, body)
-                    }
-                    Fast::JumpIf { test, on, target } => match r!(test) {
-                        Value::Bool(truth) => jump_if!(truth == on, target),
-                        _ => break 'call,
-                    },
-                    Fast::JumpIfNil { test, on, target } => jump_if!(r!(test).is_nil() == on, target),
-                    Fast::JumpIfGiven { test, target } => jump_if!(!matches!(r!(test), Value::Unset), target),
-                    Fast::JumpIfEqual { left, right, on, target } => match (&r!(left), &r!(right)) {
-                        (Value::Number(left), Value::Number(right)) => jump_if!((left == right) == on, target),
-                        (Value::Entity(left), Value::Entity(right)) => jump_if!((left == right) == on, target),
-                        _ => break 'call,
-                    },
-                    Fast::JumpIfLess { left, right, on, target } => jump_if!((number!(left) < number!(right)) == on, target),
-                    Fast::JumpIfEqualNumber { left, right, on, target } => jump_if!((number!(left) == right) == on, target),
-                    Fast::JumpIfLessNumber { left, right, on, target } => jump_if!((number!(left) < right) == on, target),
-                    Fast::JumpIfGreaterNumber { left, right, on, target } => jump_if!((number!(left) > right) == on, target),
-
-                    Fast::Call { first, start, size } => {
-                        let base = place.base + u32::from(first);
-                        if base as usize + size as usize > stack_len || self.state.callers.len() >= self.state.limits().call_depth {
-                            break 'call
-                        }
-                        spend!();
-                        self.state.callers.push(Caller { pc: pc as u32 + 1, ..*place });
-                        (pc, place.base) = (start as usize, base);
-                        continue 'call
-                    }
-                    Fast::Return { value } => leave!(r!(value).take(), match r!(value) {
-                        Value::Number(number) => r!(0u8).set_number(number),
-                        _ => registers.swap(0, value.into()),
-                    }),
-                    Fast::ReturnNil => leave!(Value::Nil, r!(0u8).set(Value::Nil)),
-                    Fast::ReturnBool(truth) => leave!(Value::Bool(truth), r!(0u8).set(Value::Bool(truth))),
+            'op: loop {
+                macro_rules! r {
+                    ($register:expr) => { registers[usize::from($register)] };
                 }
-                pc += 1;
+                macro_rules! or_fail {
+                    ($outcome:expr) => {{
+                        self.op = Some(pc as u32);
+                        match $outcome { Ok(inner) => inner, Err(fault) => break 'call Halt::Failed(fault) }
+                    }};
+                }
+                macro_rules! jump_if {
+                    ($test:expr, $target:expr) => { if $test { pc = $target as usize; continue 'op } };
+                }
+                macro_rules! need_stack_if {
+                    ($test:expr) => { if $test { break 'call Halt::NeedsStack } };
+                }
+                macro_rules! spend {
+                    () => {{ need_stack_if!(self.state.fuel == 0); self.state.fuel -= 1 }};
+                }
+                macro_rules! enter {
+                    ($first:expr, $start:expr) => {{
+                        self.state.callers.push(Caller { pc: pc as u32 + 1, ..*place });
+                        (pc, place.base) = ($start as usize, place.base + u32::from($first));
+                    }};
+                }
+                macro_rules! leave {
+                    ($halt:expr, $put_in_place:expr) => {{
+                        if self.state.callers.len() == floor { return $halt }
+                        $put_in_place;
+                        *place = self.state.callers.pop().expect("a caller above the floor");
+                        pc = place.pc as usize;
+                        continue 'call
+                    }};
+                }
+                'general: {
+                    macro_rules! number {
+                        ($register:expr) => { match r!($register) { Value::Number(number) => number, _ => break 'general } };
+                    }
+                    macro_rules! some {
+                        ($option:expr) => { match $option { Some(inner) => inner, None => break 'general } };
+                    }
+                    macro_rules! finite {
+                        // The product is NaN for all but a finite number, and is the quickest test of that.
+                        ($number:expr) => { some!(Some($number).filter(|number: &f64| !(number * 0.0).is_nan())) };
+                    }
+                    macro_rules! put {
+                        ($to:expr, $number:expr) => {{ let number = finite!($number); r!($to).set_number(number) }};
+                    }
+                    match ops[pc] {
+                        Fast::NeedsStack => break 'call Halt::NeedsStack,
+                        Fast::General => break 'general,
+                        Fast::Nil { to } => r!(to).set(Value::Nil),
+                        Fast::NilUnlessGiven { to } => {
+                            if matches!(r!(to), Value::Unset) { r!(to).set(Value::Nil) }
+                            pc += 1
+                        }
+                        Fast::Bool { to, value } => r!(to).set(Value::Bool(value)),
+                        Fast::Number { to, value } => r!(to).set_number(value),
+                        Fast::Constant { to, constant } => r!(to).copy_from(&self.linked.constants[constant]),
+                        Fast::This { .. } if !place.this.id.is_some() => break 'general,
+                        Fast::This { to } => r!(to).set(Value::Entity(place.this)),
+                        Fast::Move { to, from } => match r!(from) {
+                            Value::Number(number) => r!(to).set_number(number),
+                            _ => if let Ok([to, from]) = registers.get_disjoint_mut([to.into(), usize::from(from)]) { to.copy_from(from) },
+                        },
+                        Fast::GetLocal { .. } | Fast::GetGlobal { .. } if self.tracking.watch.is_some() => break 'general,
+                        Fast::GetLocal { to, slot } => r!(to).copy_from(&self.state.frames[self.at.frame].locals[usize::from(slot)]),
+                        Fast::SetLocal { from, slot } => match &mut self.state.frames[self.at.frame] {
+                            frame if frame.watched => break 'general,
+                            frame => frame.locals[usize::from(slot)].copy_from(&r!(from)),
+                        },
+                        Fast::GetGlobal { to, global } => match &self.state.globals[global.index()] {
+                            Value::Unset => break 'general,
+                            value => r!(to).copy_from(value),
+                        },
+                        Fast::SetGlobal { global, .. } if self.pure || self.state.watched_globals[global.index()] => break 'general,
+                        Fast::SetGlobal { from, global } => self.state.globals[global.index()].copy_from(&r!(from)),
+                        Fast::GetOwn { to, name } => some!(self.read_plain_field(&place.this, name, &mut r!(to))),
+                        Fast::SetOwn { from, name } => some!(self.write_unwatched_field(&place.this, name, &r!(from))),
+                        Fast::GetField { to, of, name } => match r!(of) {
+                            Value::Entity(entity) => some!(self.read_plain_field(&entity, name, &mut r!(to))),
+                            _ => some!(self.read_record_field(registers, to, of, name)),
+                        },
+                        Fast::GetIndex { to, of, index } => some!(self.read_item(registers, to, of, index)),
+                        Fast::Assign { assignment, value } => some!(self.change_number(registers, &place.this, assignment, value)),
+
+                        Fast::Add { to, left, right } => put!(to, number!(left) + number!(right)),
+                        Fast::Subtract { to, left, right } => put!(to, number!(left) - number!(right)),
+                        Fast::Multiply { to, left, right } => put!(to, number!(left) * number!(right)),
+                        Fast::Divide { to, left, right } => put!(to, number!(left) / number!(right)),
+                        Fast::Remainder { to, left, right } => put!(to, some!(quick_remainder(number!(left), number!(right)))),
+                        Fast::AddNumber { to, left, right } => put!(to, number!(left) + right),
+                        Fast::MultiplyNumber { to, left, right } => put!(to, number!(left) * right),
+                        Fast::DivideNumber { to, left, right } => put!(to, number!(left) / right),
+                        Fast::RemainderWhole { to, left, right } => {
+                            let rest = some!(right.remainder_of(number!(left)));
+                            r!(to).set_number(rest)
+                        }
+                        // A call to release what it holds would make the number wait in memory at every link.
+                        Fast::Formula { through, .. } if r!(through).is_shared() => break 'general,
+                        Fast::Formula { from, through, to, start, end } => {
+                            let links = &self.linked.fast.links[start as usize..end as usize];
+                            let (before, number) = some!(work_out(number!(from), links, registers));
+                            let number = finite!(number);
+                            pc += links.len() - 1;
+                            r!(through).overwrite(Value::Number(before));
+                            r!(to).set_number(number)
+                        }
+
+                        Fast::Jump { target } => jump_if!(true, target),
+                        Fast::Repeat { target } => { spend!(); jump_if!(true, target) }
+                        Fast::RepeatRange { to, next, end, body } => {
+                            spend!();
+                            if let (&Value::Number(number), &Value::Number(end)) = (&r!(next), &r!(end)) && number < end {
+                                r!(next).overwrite(Value::Number(number + 1.0));
+                                r!(to).set_number(number);
+                                jump_if!(true, body)
+                            }
+                            jump_if!(true, body - 1)
+                        }
+                        Fast::NextItem { to, list, next, end } => {
+                            let position = number!(next);
+                            let Ok([to, Value::List(list), next]) = registers.get_disjoint_mut([to, list, next].map(usize::from)) else {
+                                break 'general
+                            };
+                            let Some(item) = list.get(position as u32 as usize) else { pc = end as usize; continue 'op };
+                            next.overwrite(Value::Number(position + 1.0));
+                            to.copy_from(item)
+                        }
+                        Fast::JumpIf { test, on, target } => match r!(test) {
+                            Value::Bool(truth) => jump_if!(truth == on, target),
+                            _ => break 'general,
+                        },
+                        Fast::JumpIfNil { test, on, target } => jump_if!(r!(test).is_nil() == on, target),
+                        Fast::JumpIfGiven { test, target } => jump_if!(!matches!(r!(test), Value::Unset), target),
+                        Fast::JumpIfEqual { left, right, on, target } => match (&r!(left), &r!(right)) {
+                            (Value::Number(left), Value::Number(right)) => jump_if!((left == right) == on, target),
+                            (Value::Entity(left), Value::Entity(right)) => jump_if!((left == right) == on, target),
+                            _ => break 'general,
+                        },
+                        Fast::JumpIfLess { left, right, on, target } => jump_if!((number!(left) < number!(right)) == on, target),
+                        Fast::JumpIfEqualNumber { left, right, on, target } => jump_if!((number!(left) == right) == on, target),
+                        Fast::JumpIfLessNumber { left, right, on, target } => jump_if!((number!(left) < right) == on, target),
+                        Fast::JumpIfGreaterNumber { left, right, on, target } => jump_if!((number!(left) > right) == on, target),
+
+                        Fast::Native { first, count, native } => {
+                            or_fail!(self.call_native_in(&mut registers[first.into()..], count.into(), native, &place.this))
+                        }
+                        Fast::Term { first, count, term, native } => {
+                            or_fail!(self.call_term_in(&mut registers[first.into()..], count.into(), term, native, &place.this))
+                        }
+                        Fast::Call { first, start, size } => {
+                            need_stack_if!(place.base as usize + size as usize > stack_len || self.is_at_call_depth());
+                            spend!();
+                            enter!(first, start);
+                            continue 'call
+                        }
+                        Fast::CallFound { first } => {
+                            let room = stack_len - place.base as usize;
+                            let Some((start, this)) = self.enter_quickly(pc, registers, room, &place.this) else {
+                                break 'call Halt::NeedsStack
+                            };
+                            enter!(first, start);
+                            place.this = this;
+                            continue 'call
+                        }
+                        Fast::Return { value } => leave!(Halt::ReturnedRegister(value), match r!(value) {
+                            Value::Number(number) => r!(0u8).set_number(number),
+                            _ => registers.swap(0, value.into()),
+                        }),
+                        Fast::ReturnNil => leave!(Halt::ReturnedNil, r!(0u8).set(Value::Nil)),
+                        Fast::ReturnBool(truth) => leave!(Halt::ReturnedBool(truth), r!(0u8).set(Value::Bool(truth))),
+                    }
+                    pc += 1;
+                    continue 'op;
+                }
+                pc += 1 + or_fail!(self.run_op(&self.program.ops[pc], registers, place.this)) as usize;
             }
-        }
+        };
         place.pc = pc as u32;
-        None
+        halt
     }
 
     #[cold]
@@ -245,4 +311,9 @@ impl Run<'_> {
         fault.0.calls.extend(callers.map(|caller| spans[caller.pc as usize - 1]));
         fault
     }
+}
+
+#[cold]
+fn make_room(stack: &mut Vec<Value>, len: usize) {
+    stack.resize(len, Value::Nil);
 }

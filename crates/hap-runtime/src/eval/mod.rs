@@ -7,6 +7,9 @@ mod formula;
 mod interpreter;
 mod operators;
 mod ops;
+mod quick_calls;
+mod quick_parts;
+mod remainder;
 mod simple;
 mod variables;
 

@@ -1,5 +1,6 @@
 //! The operators, and the limits on the values that they build.
 
+use super::remainder::remainder;
 use crate::error::{Fault, Outcome};
 use crate::state::Run;
 use crate::value::{List, Value, show_number};
@@ -7,28 +8,6 @@ use hap_ir::{Arithmetic, Reg};
 use rustc_hash::FxHashMap;
 use std::cmp::Ordering;
 use std::sync::Arc;
-
-/// Several times quicker than `fmod`, and as exact. It answers for nearly all small numbers and whole divisors.
-#[inline(always)]
-pub(super) fn quick_remainder(dividend: f64, divisor: f64) -> Option<f64> {
-    const SMALL: std::ops::Range<f64> = 0.0..(1_u64 << 50) as f64;
-    // Every float near this one is whole, so adding it rounds.
-    const ROUNDER: f64 = (3_u64 << 51) as f64;
-    let round = |number: f64| number + ROUNDER - ROUNDER;
-    if !(SMALL.contains(&dividend) && SMALL.contains(&divisor) && round(divisor) == divisor) {
-        return None;
-    }
-    // The quotient is only a guess, which the last test proves.
-    let inverse = 1.0 / divisor;
-    let rest = dividend - round(dividend * inverse + (0.5 * inverse - 0.5)) * divisor;
-    (0.0..divisor).contains(&rest).then_some(rest)
-}
-
-/// Takes the divisor's sign.
-fn remainder(dividend: f64, divisor: f64) -> f64 {
-    let rest = dividend % divisor;
-    if rest != 0.0 && (rest < 0.0) != (divisor < 0.0) { rest + divisor } else { rest }
-}
 
 /// Numbers, texts and bools have an order among their own kind, and lists have that of their items.
 pub(crate) fn compare(left: &Value, right: &Value) -> Option<Ordering> {
@@ -302,39 +281,5 @@ fn cannot_calculate(operator: Arithmetic, left: &Value, right: &Value) -> Fault 
         (Arithmetic::Add | Arithmetic::Subtract, Value::List(_), _)
         | (Arithmetic::Subtract, Value::Map(_), _) => fault.help("put a single item in a list, as in `[x]`"),
         _ => fault,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_quick_remainder_is_exact() {
-        let numbers = [
-            0u64,
-            1,
-            2,
-            3,
-            7,
-            10,
-            999,
-            1_000_003,
-            (1 << 32) + 1,
-            (1 << 51) + 3,
-            (1 << 52) - 1,
-            (1 << 52) + 2,
-        ];
-        for (a, b) in numbers.iter().flat_map(|a| numbers[1..].iter().map(move |b| (*a, *b))) {
-            let (exact, quick) = ((a % b) as f64, super::quick_remainder(a as f64, b as f64));
-            assert_eq!(super::remainder(a as f64, b as f64), exact, "{a} % {b}");
-            assert!(quick == Some(exact) || quick.is_none() && a.max(b) >= 1 << 40, "{a} % {b}");
-            let fraction = a as f64 / 7.0;
-            assert!(
-                super::quick_remainder(fraction, b as f64).is_none_or(|rest| rest == fraction % b as f64)
-            );
-        }
-        assert_eq!(
-            [(-1.0, 5.0), (1.0, -5.0), (5.5, 2.0)].map(|(a, b)| super::remainder(a, b)),
-            [4.0, -4.0, 1.5]
-        );
     }
 }

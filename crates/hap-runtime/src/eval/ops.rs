@@ -167,7 +167,7 @@ impl Run<'_> {
                 return self.calculate_in(registers, operator, to, left, &right).map(|()| 0);
             }
         };
-        registers[at(to)].set(value);
+        registers[at(to)].put(value);
         Ok(0)
     }
 

@@ -42,7 +42,7 @@ impl State {
     pub fn frame_of(&mut self, len: usize, values: impl ExactSizeIterator<Item = Value>) -> FrameId {
         let id = self.new_frame(len.max(values.len()), FrameId::NONE);
         if id.is_some() {
-            self.frames[id].locals.iter_mut().zip(values).for_each(|(local, value)| local.set(value));
+            self.frames[id].locals.iter_mut().zip(values).for_each(|(local, value)| local.put(value));
         }
         id
     }
@@ -54,7 +54,7 @@ impl State {
         let id = self.new_frame(len.max(count), FrameId::NONE);
         for slot in 0..count {
             let value = self.frames[from].locals[slot].copy();
-            self.frames[id].locals[slot].set(value);
+            self.frames[id].locals[slot].put(value);
         }
         id
     }
@@ -68,7 +68,7 @@ impl State {
 
     #[inline(never)]
     fn free_frame(&mut self, id: FrameId) {
-        self.frames[id].locals.clear();
+        Value::clear_all(&mut self.frames[id].locals);
         self.frames.release(id);
     }
 

@@ -120,6 +120,7 @@ impl State {
         }
         let next = self.agenda.ready.pop_front()?;
         self.threads[next].is_queued = false;
+        self.prefetch_ready();
         Some(next)
     }
 

@@ -90,6 +90,9 @@ impl State {
     pub fn trim_history(&mut self, agent: EntityId) {
         let (delivered, look_back) = (self.delivered(agent), self.limits().look_back as u64);
         let mailbox = &mut self.entities[agent].rare().mailbox;
+        if mailbox.history.is_empty() {
+            return;
+        }
         mailbox.forget_before(delivered.saturating_sub(look_back));
         if mailbox.history.len() <= mailbox.trim_at {
             return;

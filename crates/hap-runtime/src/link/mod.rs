@@ -28,8 +28,6 @@ pub struct Linked {
     pub(crate) act_plans: Table<ActId, ActPlan>,
     pub(crate) fast: FastCode,
     pub(crate) comparisons: Table<CodeId, Option<Box<[Comparison]>>>,
-    /// The native to which a term's function passes itself and its arguments.
-    pub(crate) term_natives: Table<FunctionId, Option<NativeId>>,
     /// Whether a block has a `defer` or a demon, and so needs a node to hold them.
     pub(crate) has_scope: Table<BlockId, bool>,
     /// For each event, the classes that might hear it.
@@ -72,14 +70,12 @@ impl Linked {
         let mut terms: Table<FunctionId, Option<u32>> = program.functions.values().map(|_| None).collect();
         program.terms.iter().zip(0..).for_each(|(term, index)| terms[term.function] = Some(index));
         let act_plans = plans::for_acts(&program, &constants);
-        let term_natives = term_natives(&program);
         let comparisons = program.codes.values().map(|code| eval::comparisons(&program, code)).collect();
         Ok(Self {
             members: program.layers.values().map(positions).collect(),
             plans: plans::for_steps(&program, &has_scope, &act_plans, &comparisons),
-            fast: eval::translate(&program, &term_natives),
+            fast: eval::translate(&program, &term_natives(&program)),
             comparisons,
-            term_natives,
             constants,
             act_plans,
             has_scope,
@@ -104,6 +100,7 @@ impl Linked {
     }
 }
 
+/// The native to which each term's function passes itself and its arguments.
 fn term_natives(program: &Program) -> Table<FunctionId, Option<NativeId>> {
     let mut natives: Table<FunctionId, Option<NativeId>> = program.functions.values().map(|_| None).collect();
     for term in &program.terms {

@@ -47,7 +47,7 @@ impl<'a> Context<'_, 'a> {
 
     /// Calls a function, with the entity as `self`.
     pub fn call_function(&mut self, function: FunctionId, arguments: &[Value]) -> Outcome<Value> {
-        self.call(&Value::Function(function), arguments)
+        self.run.call_function(function, self.this, arguments)
     }
 
     /// The entity's function of this name, from its nearest layer that has one.
@@ -108,16 +108,22 @@ impl<'a> Context<'_, 'a> {
     }
 
     /// The same, for a change that no script can tell, such as filling a cache. Watches are not told.
-    #[inline]
+    #[inline(always)]
     pub fn state_unseen<T: NativeState + Default>(&mut self) -> Outcome<&mut T> {
-        let entity = self.this().ok_or_else(|| Fault::new("there is no `self` here"))?;
-        let states = &mut self.run.state.entities[entity.id].rare().natives;
-        let index = usize::from(self.library);
-        if states.len() <= index {
-            states.resize_with(index + 1, || None);
+        #[cold]
+        #[inline(never)]
+        fn add<T: NativeState + Default>(states: &mut Vec<Option<Box<dyn NativeState>>>, index: usize) {
+            states.resize_with(states.len().max(index + 1), || None);
+            states[index] = Some(Box::new(T::default()));
         }
-        let state: &mut dyn Any = states[index].get_or_insert_with(|| Box::new(T::default())).as_mut();
-        state.downcast_mut().ok_or_else(|| Fault::new("a library asked for a state that is not its own"))
+        let entity = self.this().ok_or_else(|| fault("there is no `self` here"))?;
+        let (states, index) =
+            (&mut self.run.state.entities[entity.id].rare().natives, usize::from(self.library));
+        if states.get(index).is_none_or(Option::is_none) {
+            add::<T>(states, index);
+        }
+        let state = states[index].as_deref_mut().and_then(|state| (state as &mut dyn Any).downcast_mut());
+        state.ok_or_else(|| fault("a library asked for a state that is not its own"))
     }
 
     /// Asks for the library's `start_turn` to run first in the entity's next turn. This alone does not keep the
@@ -187,4 +193,10 @@ impl<'a> Context<'_, 'a> {
         });
         self.run.agent = running;
     }
+}
+
+#[cold]
+#[inline(never)]
+fn fault(message: &str) -> Fault {
+    Fault::new(message)
 }

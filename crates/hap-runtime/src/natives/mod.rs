@@ -43,6 +43,8 @@ pub trait NativeState: Any + Send + Sync {
     fn save(&self) -> Value;
     /// Adds what it holds, for the limit on memory.
     fn weigh(&self, scales: &mut crate::Scales);
+    /// Calls [`prefetch`](crate::prefetch) on what its entity's coming turn will probably read.
+    fn prefetch(&self) {}
 }
 
 impl Clone for Box<dyn NativeState> {

@@ -47,14 +47,16 @@ fn apply(name: &str, function: fn(f64) -> f64, args: &[Value]) -> Outcome<Value>
     finite(name, function(number(&args[0])?), args)
 }
 
-#[inline]
+#[inline(always)]
 fn finite(name: &str, result: f64, args: &[Value]) -> Outcome<Value> {
-    if result.is_finite() {
-        return Ok(Value::Number(result));
-    }
+    if result.is_finite() { Ok(Value::Number(result)) } else { Err(not_finite(name, args)) }
+}
+
+#[cold]
+fn not_finite(name: &str, args: &[Value]) -> Fault {
     let shown: Vec<String> = args.iter().flat_map(number).map(show_number).collect();
-    Err(Fault::new(format!("`{name}({})` is not a finite number", shown.join(", ")))
-        .help("test the argument first"))
+    Fault::new(format!("`{name}({})` is not a finite number", shown.join(", ")))
+        .help("test the argument first")
 }
 
 fn extreme(cx: &mut Context, args: &[Value], greatest: bool) -> Outcome<Value> {

@@ -74,6 +74,11 @@ impl List {
         self.measure.depth = self.measure.depth.max(more.measure.depth);
     }
 
+    #[inline]
+    pub(crate) fn number_mut(&mut self, index: usize) -> Option<&mut f64> {
+        if let Value::Number(number) = self.items.get_mut(index)? { Some(number) } else { None }
+    }
+
     pub(crate) fn remove(&mut self, index: usize) {
         self.measure.exclude(self.items.remove(index).measure());
     }
@@ -115,6 +120,11 @@ impl Map {
             Some(old) => self.measure.exclude(old.measure()),
             None => self.measure.include(key_measure),
         }
+    }
+
+    #[inline]
+    pub(crate) fn number_mut(&mut self, key: &Value) -> Option<&mut f64> {
+        if let Value::Number(number) = self.entries.get_mut(key)? { Some(number) } else { None }
     }
 
     pub(crate) fn remove(&mut self, key: &Value) {

@@ -193,10 +193,25 @@ impl Value {
 
     #[inline(always)]
     pub(crate) fn set_number(&mut self, number: f64) {
-        match self {
-            Self::Number(old) => *old = number,
-            _ => self.set(Self::Number(number)),
+        if self.is_shared() { self.release_for(number) } else { self.overwrite(Self::Number(number)) }
+    }
+
+    /// It takes the number, so that the caller need not keep that in memory across the call.
+    #[cold]
+    #[inline(never)]
+    fn release_for(&mut self, number: f64) {
+        *self = Self::Number(number);
+    }
+
+    #[inline(always)]
+    pub(crate) fn put(&mut self, value: Value) {
+        match value {
+            Self::Number(number) => self.set_number(number),
+            Self::Bool(truth) => self.set(Self::Bool(truth)),
+            Self::Nil => self.set(Self::Nil),
+            _ => return self.set(value),
         }
+        std::mem::forget(value);
     }
 
     #[inline(always)]
@@ -209,10 +224,19 @@ impl Value {
 
     #[inline(never)]
     fn clone_other(&mut self, source: &Value) {
+        if self.is_shared() {
+            self.release();
+        }
         match source {
-            Self::Nil => self.set(Self::Nil),
-            Self::Bool(truth) => self.set(Self::Bool(*truth)),
-            _ => self.set(source.clone()),
+            Self::Nil => self.overwrite(Self::Nil),
+            Self::Bool(truth) => self.overwrite(Self::Bool(*truth)),
+            Self::Entity(entity) => self.overwrite(Self::Entity(*entity)),
+            Self::Function(function) => self.overwrite(Self::Function(*function)),
+            Self::Text(text) => self.overwrite(Self::Text(text.clone())),
+            Self::List(list) => self.overwrite(Self::List(list.clone())),
+            Self::Record(record) => self.overwrite(Self::Record(record.clone())),
+            Self::Goal(goal) => self.overwrite(Self::Goal(goal.clone())),
+            _ => self.overwrite(source.clone()),
         }
     }
 
@@ -232,7 +256,23 @@ impl Value {
         if self.is_shared() {
             self.release();
         }
+        self.overwrite(value);
+    }
+
+    /// The same, where it is known to own nothing.
+    #[inline(always)]
+    pub(crate) fn overwrite(&mut self, value: Value) {
+        debug_assert!(!self.is_shared());
         std::mem::forget(std::mem::replace(self, value));
+    }
+
+    /// Empties a list of values, with no call for those that own nothing.
+    #[inline(always)]
+    pub(crate) fn clear_all(values: &mut Vec<Value>) {
+        while let Some(last) = values.last_mut() {
+            last.set(Self::Nil);
+            std::mem::forget(values.pop());
+        }
     }
 
     #[inline(never)]
@@ -241,7 +281,7 @@ impl Value {
     }
 
     #[inline(always)]
-    fn is_shared(&self) -> bool {
+    pub(crate) fn is_shared(&self) -> bool {
         use Value::*;
         matches!(self, Text(_) | List(_) | Map(_) | Record(_) | Closure(_) | Goal(_) | Production(_))
     }
