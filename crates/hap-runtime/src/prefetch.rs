@@ -62,18 +62,26 @@ impl State {
         let natives = |data: &'_ EntityData, visit: fn(&dyn NativeState)| {
             data.rare.iter().flat_map(|rare| &rare.natives).flatten().for_each(|state| visit(&**state));
         };
+        ahead(10).into_iter().for_each(prefetch);
         ahead(4).and_then(|data| data.rare.as_deref()).into_iter().for_each(prefetch);
         if let Some(data) = ahead(3) {
             data.rare.iter().for_each(|rare| prefetch(&*rare.natives));
             if let Some(thread) = self.threads.get(data.due) {
                 self.prefetch_place_of(data.due);
+                self.frames.get(thread.act_frame).into_iter().for_each(prefetch);
                 [thread.previous, thread.next]
                     .into_iter()
                     .flat_map(|id| self.threads.get(id))
                     .for_each(prefetch);
             }
         }
-        ahead(2).into_iter().for_each(|data| natives(data, |state| prefetch(state)));
+        if let Some(data) = ahead(2) {
+            natives(data, |state| prefetch(state));
+            if let Some(thread) = self.threads.get(data.due) {
+                prefetch(self.locals(thread.frame));
+                prefetch(self.locals(thread.act_frame));
+            }
+        }
         ahead(1).into_iter().for_each(|data| natives(data, |state| state.prefetch()));
     }
 

@@ -1,9 +1,14 @@
 //! `hap fmt`.
 
-use crate::support::Folder;
+use crate::support::{Folder, hap, root};
 
 const UNTIDY: &str = "agent Ann{goal print( 1 )} // hello\n";
 const TIDY: &str = "agent Ann { goal print(1) } // hello\n";
+
+#[test]
+fn the_libraries_and_the_examples_are_formatted() {
+    hap(root(), &["fmt", "--check", "stdlib", "examples"], "").exits(0);
+}
 
 #[test]
 fn a_folder_is_checked_and_then_formatted_in_place() {
