@@ -76,7 +76,7 @@ impl Run<'_> {
         let agenda = &mut self.state.agenda;
         (agenda.agent, agenda.last, agenda.start_place) = (agent, ThreadId::NONE, 0);
         let data = &self.state.entities[agent];
-        let is_stirred = |rare: &Rare| rare.rivals_changed || rare.has_business();
+        let is_stirred = |rare: &Rare| rare.rivals.changed || rare.has_business();
         agenda.unsettled = data.dirty.is_some()
             || data.rare.as_deref().is_some_and(is_stirred)
             || self.state.options.evaluate_everything;

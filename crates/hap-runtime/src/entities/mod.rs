@@ -8,7 +8,7 @@ pub(crate) use roster::Roster;
 
 use crate::arena::{EntityId, FrameId, NodeId, ThreadId, WatchId};
 use crate::error::{Fault, Outcome};
-use crate::forest::{Mailbox, Request};
+use crate::forest::{Mailbox, Request, Rivals};
 use crate::natives::NativeState;
 use crate::random::Stream;
 use crate::state::{At, Run, State};
@@ -49,9 +49,7 @@ pub(crate) struct Rare {
     pub mailbox: Mailbox,
     /// Threads whose acts wait for resources.
     pub blocked: Vec<ThreadId>,
-    /// Live goals that can be suspended, and whether they must be decided again.
-    pub rivals: Vec<NodeId>,
-    pub rivals_changed: bool,
+    pub rivals: Rivals,
     pub requests: Vec<(Value, Request)>,
     /// `on` triggers that say `once`, and have started.
     pub spent: Vec<TriggerId>,

@@ -80,7 +80,9 @@ impl Run<'_> {
         let record = self.trace(id, self.step_span(id), what);
         let goal = self.state.goals_from(self.state.threads[id].top).next().unwrap_or_default();
         let outer = self.state.tracer.blame(record);
-        self.let_go(id);
+        let is_handed_over =
+            self.state.threads.get(by).is_some_and(|by| self.state.threads[id].uses & !by.uses == 0);
+        self.let_go(id, is_handed_over);
         self.state.tracer.blame(outer);
         self.state.block(id);
         if performed && self.is_heard(Reflected::ActDisplaced, goal, 0) {
@@ -89,17 +91,18 @@ impl Run<'_> {
         }
     }
 
-    /// Makes a thread give up its claim or its wait for one. An act that is being performed aborts.
-    pub(super) fn let_go(&mut self, id: ThreadId) {
+    /// Makes a thread give up its claim or its wait for one. An act that is being performed aborts. Resources that
+    /// are handed straight to a more urgent act wake none that wait for them.
+    pub(super) fn let_go(&mut self, id: ThreadId, is_handed_over: bool) {
         let thread = &mut self.state.threads[id];
         let (doing, until) = (std::mem::replace(&mut thread.doing, Doing::Nothing), thread.until);
         thread.is_due = false;
         match doing {
             Doing::Blocked => self.state.unblock(id),
-            Doing::Claimed => self.state.release(id),
+            Doing::Claimed => self.state.release(id, is_handed_over),
             _ if doing.is_performed() => {
                 self.state.timers.pending -= 1;
-                self.state.release(id);
+                self.state.release(id, is_handed_over);
                 if doing == Doing::Hosted {
                     self.state.hosted.remove(&ActTicket(until));
                     self.host.abort_act(ActTicket(until));
@@ -210,7 +213,7 @@ impl Run<'_> {
     #[inline(always)]
     pub(super) fn end_act(&mut self, id: ThreadId, doing: Doing) -> Signal {
         let succeeded = matches!(doing, Doing::Performing | Doing::HostSucceeded);
-        self.state.release(id);
+        self.state.release(id, false);
         self.tell_act_ended(id, if succeeded { End::Succeeded } else { End::Failed });
         self.forget_act(id);
         Signal::Step(succeeded)
@@ -263,7 +266,7 @@ impl State {
     }
 
     #[inline(always)]
-    fn release(&mut self, id: ThreadId) {
+    fn release(&mut self, id: ThreadId, is_handed_over: bool) {
         let Thread { agent, uses, next_holder, .. } = self.threads[id];
         if uses == 0 {
             return;
@@ -277,7 +280,9 @@ impl State {
             }
             self.threads[link].next_holder = next_holder;
         }
-        self.wake_blocked(agent);
+        if !is_handed_over {
+            self.wake_blocked(agent);
+        }
     }
 
     pub fn block(&mut self, id: ThreadId) {

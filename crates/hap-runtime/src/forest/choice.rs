@@ -313,7 +313,7 @@ impl<'a> Run<'a> {
         }
         let (choices, record) = (goal.choices, goal.record);
         if !std::mem::replace(&mut goal.has_chosen, true) && goal.is_rival {
-            self.state.rivals_changed(self.agent);
+            self.start_contending(node);
         }
         self.state.threads[thread].frame = chosen.frame;
         self.state.goal_changed(record);

@@ -1,7 +1,7 @@
 //! Priorities and suspension: what a node hands down to all that is below it.
 
 use super::{Doing, Kind, Node};
-use crate::arena::{EntityId, NodeId, ThreadId};
+use crate::arena::{NodeId, ThreadId};
 use crate::link::Reflected;
 use crate::state::{Run, State};
 use crate::trace::What;
@@ -32,12 +32,7 @@ enum Verdict {
 }
 
 impl State {
-    pub fn rivals_changed(&mut self, agent: EntityId) {
-        self.entities[agent].rare().rivals_changed = true;
-        self.wake(agent);
-    }
-
-    fn rank_order(&self, a: NodeId, b: NodeId) -> Ordering {
+    pub(super) fn rank_order(&self, a: NodeId, b: NodeId) -> Ordering {
         let (a, b) = (&self.nodes[a], &self.nodes[b]);
         b.priority
             .partial_cmp(&a.priority)
@@ -62,66 +57,17 @@ impl State {
     }
 
     /// Whether `rival` would suspend `goal` if they conflicted and it were itself free.
-    fn would_suspend(&self, rival: NodeId, goal: NodeId) -> bool {
+    pub(super) fn would_suspend(&self, rival: NodeId, goal: NodeId) -> bool {
         self.nodes[rival].goal().has_chosen
             && self.rank_order(rival, goal).is_lt()
             && !self.are_in_line(rival, goal)
     }
-
-    pub fn add_rival(&mut self, node: NodeId) {
-        let agent = self.threads[self.nodes[node].thread].agent;
-        if !std::mem::replace(&mut self.nodes[node].goal_mut().is_rival, true) {
-            self.entities[agent].rare().rivals.push(node);
-        }
-    }
 }
 
-impl<'a> Run<'a> {
-    #[inline(always)]
-    pub fn conflicts_of(&self, node: NodeId) -> &'a [NameId] {
-        let rivals = &self.linked.classes[self.me().class].rivals;
-        if rivals.is_empty() {
-            &[]
-        } else {
-            rivals.get(&self.state.nodes[node].goal().name).map_or(&[], Vec::as_slice)
-        }
-    }
-
-    /// Enters a new goal in its conflicts. True if it starts suspended.
-    #[inline]
-    pub(super) fn join_rivals(&mut self, node: NodeId) -> bool {
-        let names = self.conflicts_of(node);
-        if names.is_empty() {
-            return false;
-        }
-        self.state.add_rival(node);
-        let state = &*self.state;
-        let is_in_the_way = |rival: &NodeId| {
-            let other = &state.nodes[*rival];
-            !other.frozen && names.contains(&other.goal().name) && state.would_suspend(*rival, node)
-        };
-        let rivals = state.entities[self.agent].rare.iter().flat_map(|rare| &rare.rivals).copied();
-        let Some(by) = rivals.filter(is_in_the_way).min_by(|a, b| state.rank_order(*a, *b)) else {
-            return false;
-        };
-        self.set_suspended(node, Some(by));
-        self.hand_down(node);
-        true
-    }
-
-    pub(super) fn leave_rivals(&mut self, node: NodeId) {
-        let rivals = &mut self.state.entities[self.agent].rare().rivals;
-        if let Some(at) = rivals.iter().rposition(|rival| *rival == node) {
-            rivals.swap_remove(at);
-        }
-        if !rivals.is_empty() {
-            self.state.rivals_changed(self.agent);
-        }
-    }
-
+impl Run<'_> {
     /// Suspends and resumes.
     pub(super) fn decide_conflicts(&mut self) {
-        let mut rivals = self.state.entities[self.agent].rare().rivals.clone();
+        let mut rivals: Vec<NodeId> = self.state.entities[self.agent].rare().rivals.all().collect();
         if self.state.are_free_on_one_thread(&rivals) {
             self.state.fuel = self.state.fuel.saturating_sub(rivals.len() as u64);
             return;
@@ -207,7 +153,7 @@ impl<'a> Run<'a> {
         best.or(self.state.nodes[goal].goal().held.then_some(NodeId::NONE))
     }
 
-    fn set_suspended(&mut self, node: NodeId, by: Option<NodeId>) {
+    pub(super) fn set_suspended(&mut self, node: NodeId, by: Option<NodeId>) {
         self.state.nodes[node].goal_mut().suspended = by.is_some();
         self.state.goal_changed(self.state.nodes[node].goal().record);
         let Some(by) = by else {

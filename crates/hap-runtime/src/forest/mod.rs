@@ -16,6 +16,7 @@ mod outcomes;
 mod plain_choice;
 mod quick_steps;
 mod records;
+mod rivals;
 mod settle;
 mod steps;
 mod triggers;
@@ -25,6 +26,7 @@ pub(crate) use choice::{Failures, Trying};
 pub(crate) use events::{Letter, Mailbox};
 pub(crate) use plain_choice::PlainChoice;
 pub(crate) use records::{GoalRecord, GoalRecords, Request};
+pub(crate) use rivals::Rivals;
 pub(crate) use steps::is_effect_only;
 
 use crate::arena::{EntityId, FrameId, GoalId, NodeId, ThreadId, WatchId};

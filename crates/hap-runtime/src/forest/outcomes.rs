@@ -264,7 +264,7 @@ impl Run<'_> {
             Doing::Nothing | Doing::Running | Doing::Ready | Doing::GoingRound | Doing::Choosing => {}
             Doing::Waiting | Doing::Forked => {}
             _ => {
-                self.let_go(id);
+                self.let_go(id, false);
                 self.forget_act(id);
             }
         }

@@ -369,7 +369,7 @@ impl Run<'_> {
     #[inline]
     fn update_conflicts(&mut self) -> bool {
         let changed =
-            self.state.entities[self.agent].rare.as_mut().is_some_and(|rare| take(&mut rare.rivals_changed));
+            self.state.entities[self.agent].rare.as_mut().is_some_and(|rare| take(&mut rare.rivals.changed));
         if !changed {
             return false;
         }

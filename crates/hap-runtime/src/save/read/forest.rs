@@ -330,7 +330,7 @@ impl Reader<'_> {
             state.entities[agent.id].rare().interrupted = true;
         }
         if let Some(rare) = &mut state.entities[agent.id].rare {
-            rare.rivals_changed = !rare.rivals.is_empty();
+            rare.rivals.changed = !rare.rivals.is_empty();
         }
         state.wake(agent.id);
     }
