@@ -59,7 +59,7 @@ impl State {
             return;
         }
         let ahead = |by| self.roster.awake_at(rank + by).map(|agent| &self.entities[agent]);
-        let natives = |data: &'_ EntityData, visit: fn(&dyn NativeState)| {
+        let natives = |data: &'_ EntityData, visit: fn(&(dyn NativeState + 'static))| {
             data.rare.iter().flat_map(|rare| &rare.natives).flatten().for_each(|state| visit(&**state));
         };
         ahead(10).into_iter().for_each(prefetch);
@@ -76,7 +76,7 @@ impl State {
             }
         }
         if let Some(data) = ahead(2) {
-            natives(data, |state| prefetch(state));
+            natives(data, prefetch);
             if let Some(thread) = self.threads.get(data.due) {
                 prefetch(self.locals(thread.frame));
                 prefetch(self.locals(thread.act_frame));

@@ -8,6 +8,7 @@ mod errors;
 mod explore;
 mod formats;
 mod formatting;
+mod growth;
 mod inspector;
 mod limits;
 mod manual;
