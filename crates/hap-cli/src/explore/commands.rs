@@ -1,6 +1,6 @@
 //! Makes up the player's commands.
 
-use super::steering::{Map, weighted};
+use super::steering::{Landmark, Map, slot, weighted};
 use crate::failure::{Failure, Outcome};
 use crate::play::{is_for_hap, tidy};
 use fastrand::Rng;
@@ -28,14 +28,16 @@ pub struct Improviser<'m> {
     map: &'m Map,
     random: Rng,
     odd_percent: u8,
+    /// What the run was led to, until the first command from there.
+    landmark: Option<Landmark>,
     likings: HashMap<String, f64>,
     /// The latest of the story's prose.
     words: VecDeque<String>,
 }
 
 impl<'m> Improviser<'m> {
-    pub fn new(map: &'m Map, random: Rng, odd_percent: u8) -> Self {
-        Self { map, random, odd_percent, likings: HashMap::new(), words: VecDeque::new() }
+    pub fn new(map: &'m Map, random: Rng, odd_percent: u8, landmark: Option<Landmark>) -> Self {
+        Self { map, random, odd_percent, landmark, likings: HashMap::new(), words: VecDeque::new() }
     }
 
     pub fn read(&mut self, line: &str) {
@@ -46,6 +48,13 @@ impl<'m> Improviser<'m> {
 
     /// A line that `hap run` would hand to the story just as it is.
     pub fn next(&mut self, sensible: &[String], prompt: &str, last: Option<&String>) -> String {
+        // A command that has only just come to make sense may soon stop doing so.
+        if let Some(Landmark::Opening(opening)) = self.landmark.take()
+            && let Some(command) = sensible.iter().find(|command| slot(command) == opening)
+            && self.random.bool()
+        {
+            return command.clone();
+        }
         if sensible.is_empty() || self.random.u8(..100) < self.odd_percent {
             self.read(prompt);
             loop {

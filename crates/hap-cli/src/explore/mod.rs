@@ -113,8 +113,9 @@ impl Explorer {
                 return None;
             }
             let mut random = fastrand::Rng::with_seed(seed);
-            let start = map.choose_start(&mut random).unwrap_or(Playthrough { seed, commands: Vec::new() });
-            let run = self.play(start, Some(Improviser::new(map, random, self.rules.odd)));
+            let (start, landmark) = map.choose_start(&mut random).unzip();
+            let start = start.unwrap_or(Playthrough { seed, commands: Vec::new() });
+            let run = self.play(start, Some(Improviser::new(map, random, self.rules.odd, landmark)));
             if run.as_ref().is_ok_and(Run::ran_away) {
                 first_runaway.fetch_min(seed, Relaxed);
             }

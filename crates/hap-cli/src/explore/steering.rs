@@ -69,8 +69,8 @@ impl Map {
         self.given[usize::from(slot(command))].into()
     }
 
-    /// The seed and the first commands of a run, unless it is to be a fresh one.
-    pub fn choose_start(&self, random: &mut Rng) -> Option<Playthrough> {
+    /// The seed and the first commands of a run, and where they lead, unless it is to be a fresh one.
+    pub fn choose_start(&self, random: &mut Rng) -> Option<(Playthrough, Landmark)> {
         if random.f64() < FRESH_SHARE {
             return None;
         }
@@ -78,13 +78,10 @@ impl Map {
             Landmark::Behaviour(number) if self.own.contains(number) => OWN_APPEAL,
             _ => 1.0,
         };
-        let ways =
-            self.ways.iter().map(|(landmark, way)| (way, appeal(landmark) / (way.visits * way.visits)));
-        let way = weighted(ways, random)?;
-        Some(Playthrough {
-            seed: way.playthrough.seed,
-            commands: way.playthrough.commands[..way.length].to_vec(),
-        })
+        let ways = self.ways.iter().map(|known| (known, appeal(known.0) / (known.1.visits * known.1.visits)));
+        let (landmark, way) = weighted(ways, random)?;
+        let commands = way.playthrough.commands[..way.length].to_vec();
+        Some((Playthrough { seed: way.playthrough.seed, commands }, *landmark))
     }
 }
 
