@@ -211,8 +211,8 @@ static void bounds_work(void) {
 }
 
 static void changes_every_limit(void) {
-  const char *names[] = {"file_size", "nesting",  "work",       "call_depth",  "live_goals", "events",
-                         "look_back", "entities", "value_size", "value_depth", "memory"};
+  const char *names[] = {"file_size", "nesting",   "work",     "tick_work",  "call_depth",  "live_goals",
+                         "events",    "look_back", "entities", "value_size", "value_depth", "memory"};
   HapOptions *options = hap_options_new();
   for (size_t i = 0; i < sizeof names / sizeof *names; i++) CHECK(hap_options_limit(options, names[i], 5000));
   HapStory *story = start("agent Miser { var hoard = [1]; goal do { loop { hoard += hoard } } }", options);

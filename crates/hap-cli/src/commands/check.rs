@@ -2,6 +2,7 @@
 
 use crate::failure::{self, Failure, Outcome};
 use crate::settings::SourceSettings;
+use crate::stored;
 use crate::terminal::{self, count};
 use std::path::PathBuf;
 
@@ -24,6 +25,9 @@ impl Check {
         let mut status = 0;
         for file in &self.files {
             let name = terminal::printable(&file.to_string_lossy()).into_owned();
+            if let Some(kind) = stored::kind_of(file) {
+                return Err(Failure::Usage(format!("`{name}` is a {kind}, and not a script")));
+            }
             match self.settings.compiler().compile_file(file) {
                 Ok(compiled) if compiled.warnings.is_empty() => {
                     terminal::tell(&format!("{name}: no problems\n"))

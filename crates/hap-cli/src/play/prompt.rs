@@ -18,23 +18,23 @@ pub enum Next {
 struct Command {
     word: &'static str,
     summary: &'static str,
-    /// Whether more words may follow. If not, a longer line that starts with the word is the story's.
-    takes_more: bool,
-    run: fn(&mut Session, &str) -> Outcome<Next>,
+    run: fn(&mut Session) -> Outcome<Next>,
 }
 
+/// What may follow a command's word. Any other line that starts with the word is the story's.
+const TAILS: [&str; 4] = ["", "game", "the game", "my game"];
+
 const COMMANDS: &[Command] = &[
-    Command { word: "help", summary: "shows this", takes_more: false, run: help },
-    Command { word: "save", summary: "saves the story", takes_more: false, run: saves::save },
-    Command { word: "restore", summary: "goes back to the save", takes_more: false, run: saves::restore },
-    Command { word: "undo", summary: "takes back your last line", takes_more: false, run: saves::undo },
+    Command { word: "help", summary: "shows this", run: help },
+    Command { word: "save", summary: "saves the story", run: saves::save },
+    Command { word: "restore", summary: "goes back to the save", run: saves::restore },
+    Command { word: "undo", summary: "takes back your last line", run: saves::undo },
     Command {
         word: "why",
         summary: "explains the last turn; or `why NAME`, `why NAME feels FEELING`, `why NAME not GOAL`",
-        takes_more: false,
         run: super::why::explain_last_turn,
     },
-    Command { word: "quit", summary: "stops playing", takes_more: false, run: |_, _| Ok(Next::Stop) },
+    Command { word: "quit", summary: "stops playing", run: |_| Ok(Next::Stop) },
 ];
 
 impl Session<'_> {
@@ -61,12 +61,8 @@ impl Session<'_> {
             seen: self.player.is_seen_typing(),
         })?;
 
-        let (word, more) = line.split_once(' ').unwrap_or((&line, ""));
-        let is_meant = |command: &&Command| {
-            word.eq_ignore_ascii_case(command.word) && (command.takes_more || more.is_empty())
-        };
-        if let Some(command) = COMMANDS.iter().find(is_meant) {
-            return (command.run)(self, more.trim());
+        if let Some(command) = command_in(&line) {
+            return (command.run)(self);
         }
         if let Some(question) = self.question_in(&line) {
             return self.tell_answers(&[question]);
@@ -77,7 +73,13 @@ impl Session<'_> {
     }
 }
 
-fn help(session: &mut Session, _: &str) -> Outcome<Next> {
+fn command_in(line: &str) -> Option<&'static Command> {
+    let lowered = line.to_ascii_lowercase();
+    let (word, tail) = lowered.split_once(' ').unwrap_or((&lowered, ""));
+    COMMANDS.iter().find(|command| command.word == word && TAILS.contains(&tail))
+}
+
+fn help(session: &mut Session) -> Outcome<Next> {
     if session.story.program().has_function(HELP_TEXT) {
         let text = session.story.call(HELP_TEXT, &[])?;
         let text = session.story.show(&text)?;
@@ -110,8 +112,5 @@ pub fn tidy(line: &str) -> String {
 
 /// Whether a line would be taken for one of `hap`'s own commands, and so never reach the story.
 pub fn is_for_hap(line: &str) -> bool {
-    let (word, more) = line.split_once(' ').unwrap_or((line, ""));
-    COMMANDS
-        .iter()
-        .any(|command| word.eq_ignore_ascii_case(command.word) && (command.takes_more || more.is_empty()))
+    command_in(line).is_some()
 }

@@ -123,7 +123,7 @@ fn refusal(error: LoadError) -> Failure {
     Failure::Usage(error.to_string())
 }
 
-pub fn save(session: &mut Session, _: &str) -> Outcome<Next> {
+pub fn save(session: &mut Session) -> Outcome<Next> {
     let save = session.story.save();
     let outcome = match &session.saves.file {
         Some(file) => {
@@ -137,7 +137,7 @@ pub fn save(session: &mut Session, _: &str) -> Outcome<Next> {
     session.answer_command(outcome)
 }
 
-pub fn restore(session: &mut Session, _: &str) -> Outcome<Next> {
+pub fn restore(session: &mut Session) -> Outcome<Next> {
     let outcome = session.saved_story().and_then(|story| match story {
         None => Ok("Nothing has been saved.".to_owned()),
         Some(story) if story.is_over() => Ok("The saved story has ended.".to_owned()),
@@ -154,7 +154,7 @@ pub fn restore(session: &mut Session, _: &str) -> Outcome<Next> {
     session.answer_command(outcome)
 }
 
-pub fn undo(session: &mut Session, _: &str) -> Outcome<Next> {
+pub fn undo(session: &mut Session) -> Outcome<Next> {
     let Some((mut story, _)) = session.saves.earlier.pop_back() else {
         return session.answer_command(Ok("There is nothing to undo.".to_owned()));
     };

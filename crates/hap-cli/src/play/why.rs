@@ -66,7 +66,7 @@ pub fn may_ask_why(line: &str) -> bool {
 }
 
 /// Explains each other agent that has done something since the player's last line.
-pub(super) fn explain_last_turn(session: &mut Session, _: &str) -> Outcome<Next> {
+pub(super) fn explain_last_turn(session: &mut Session) -> Outcome<Next> {
     let history = session.history.get_or_insert_default();
     let recent = history.all().iter().rev().take_while(|record| !is_input(record));
     let player = history.all().iter().rfind(|record| is_input(record)).and_then(|line| line.agent.as_ref());

@@ -44,6 +44,21 @@ fn help_and_quit_never_reach_the_story() {
 }
 
 #[test]
+fn a_command_may_name_the_game() {
+    let input = "Save game\nsave the cat\nrestore my game\nhello\nquit the game\nmore\n";
+    let run = Folder::with_story(PARROT).hap_with_input("run main.hap", input).exits(0);
+    assert!(run.out.contains("> save the cat\n1: save the cat!\n"), "{}", run.out);
+    assert!(run.out.ends_with("> hello\n1: hello!\n> quit the game\n"), "{}", run.out);
+}
+
+#[test]
+fn a_stored_file_is_not_checked_as_a_script() {
+    let folder = Folder::with_story(PARROT);
+    folder.hap("run main.hap --save day.hapsave").exits(0);
+    folder.hap("check day.hapsave").exits(2).says("is a save, and not a script");
+}
+
+#[test]
 fn input_that_cannot_be_read_says_why() {
     let folder = Folder::with_story(PARROT);
     folder.hap("run main.hap --input absent.txt").exits(2).says("`absent.txt` cannot be read");
