@@ -40,6 +40,11 @@ impl Members {
     }
 
     #[inline]
+    pub fn all_plain(&self, choices: Choices) -> impl Iterator<Item = &PlainChoice> {
+        self.plain[choices.start as usize..][..choices.len as usize].iter().flatten()
+    }
+
+    #[inline]
     pub fn plain(&self, choices: Choices, index: u32) -> Option<&PlainChoice> {
         self.plain.get((choices.start + index) as usize)?.as_ref()
     }
@@ -106,7 +111,9 @@ impl Run<'_> {
         let Members { choices: all, plain, .. } = &mut self.state.members;
         let choices = Choices { start: all.len() as u32, len: near_to_far.len() as u32, annotated };
         all.extend(near_to_far.into_iter().rev());
-        plain.extend(PlainChoice::all(self.linked, &all[plain.len()..]).into_iter().flatten().map(Some));
+        plain.extend(
+            PlainChoice::all(self.linked, class, &all[plain.len()..]).into_iter().flatten().map(Some),
+        );
         plain.resize(all.len(), None);
         Found::Goal(choices)
     }

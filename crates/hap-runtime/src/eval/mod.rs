@@ -16,7 +16,7 @@ mod variables;
 pub(crate) use calls::Caller;
 pub(crate) use fast::{FastCode, translate};
 pub(crate) use operators::compare;
-pub(crate) use simple::{Comparison, comparisons};
+pub(crate) use simple::{Comparison, FieldTest, comparisons};
 pub(crate) use variables::Frame;
 
 use crate::error::{Fault, Outcome};

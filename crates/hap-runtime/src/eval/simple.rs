@@ -1,6 +1,7 @@
 //! Conditions that only compare variables with constants, which most do, tested without the interpreter.
 
 use crate::arena::FrameId;
+use crate::link::LinkedClass;
 use crate::state::Run;
 use crate::value::Value;
 use crate::watches::field_bit;
@@ -21,10 +22,47 @@ enum Variable {
     Local(Slot),
 }
 
+#[derive(Clone, Copy)]
 enum Test {
     IsTrue,
     IsNil,
     Is(Ordering, f64),
+}
+
+/// A comparison of a field, with its slot in one class.
+#[derive(Clone, Copy)]
+pub(crate) struct FieldTest {
+    slot: usize,
+    test: Test,
+    fails_on: bool,
+}
+
+impl Comparison {
+    pub fn of_field(&self, class: &LinkedClass) -> Option<FieldTest> {
+        let Variable::Own(name) = self.variable else { return None };
+        Some(FieldTest { slot: class.slots.get(name)?, test: self.test, fails_on: self.fails_on })
+    }
+}
+
+impl FieldTest {
+    #[inline(always)]
+    pub fn fails(&self, fields: &[Value]) -> bool {
+        fields.get(self.slot).and_then(|value| self.test.result(value)) == Some(self.fails_on)
+    }
+}
+
+impl Test {
+    #[inline(always)]
+    fn result(&self, value: &Value) -> Option<bool> {
+        match (self, value) {
+            (Self::Is(Ordering::Equal, constant), Value::Number(number)) => Some(number == constant),
+            (Self::Is(Ordering::Less, constant), Value::Number(number)) => Some(number < constant),
+            (Self::Is(Ordering::Greater, constant), Value::Number(number)) => Some(number > constant),
+            (Self::IsTrue, Value::Bool(truth)) => Some(*truth),
+            (Self::IsNil, _) if !matches!(value, Value::Unset) => Some(value.is_nil()),
+            _ => None,
+        }
+    }
 }
 
 /// A condition's comparisons, if that is all that it is.
@@ -95,15 +133,7 @@ impl Run<'_> {
                 Variable::Global(global) => &state.globals[global.index()],
                 Variable::Local(slot) => state.locals(frame).get(usize::from(slot))?,
             };
-            let result = match (test, value) {
-                (Test::Is(order, constant), Value::Number(number)) => {
-                    number.partial_cmp(constant) == Some(*order)
-                }
-                (Test::IsTrue, Value::Bool(truth)) => *truth,
-                (Test::IsNil, _) if !matches!(value, Value::Unset) => value.is_nil(),
-                _ => return None,
-            };
-            if result == *fails_on {
+            if test.result(value)? == *fails_on {
                 return Some(false);
             }
         }

@@ -4,29 +4,32 @@
 use super::choice::Candidate;
 use super::outcomes::Signal;
 use crate::arena::{NodeId, ThreadId};
+use crate::eval::FieldTest;
 use crate::link::Linked;
 use crate::state::{At, Run};
 use crate::value::Value;
-use hap_ir::{Base, CodeId, Expr, Op, ProductionId};
+use hap_ir::{Base, ClassId, CodeId, Expr, Op, ProductionId};
 
 /// A production with one try and a fixed specificity, whose conditions bind nothing.
 #[derive(Clone, Copy)]
 pub(crate) struct PlainChoice {
     tests: [Option<CodeId>; 2],
+    /// The first thing that they test, which rules most productions out.
+    gate: Option<FieldTest>,
     rank: (f64, u32),
     parameters: usize,
 }
 
 impl PlainChoice {
     /// One for each of a goal's productions, if they are all plain, few, and have as many parameters.
-    pub fn all(linked: &Linked, choices: &[(ProductionId, u32)]) -> Option<Vec<Self>> {
+    pub fn all(linked: &Linked, class: ClassId, choices: &[(ProductionId, u32)]) -> Option<Vec<Self>> {
         let all: Vec<Self> =
-            choices.iter().map(|(id, layer)| Self::of(linked, *id, *layer)).collect::<Option<_>>()?;
+            choices.iter().map(|(id, layer)| Self::of(linked, class, *id, *layer)).collect::<Option<_>>()?;
         let are_alike = all.iter().all(|choice| choice.parameters == all[0].parameters);
         (are_alike && all.len() <= u32::BITS as usize).then_some(all)
     }
 
-    fn of(linked: &Linked, id: ProductionId, layer: u32) -> Option<Self> {
+    fn of(linked: &Linked, class: ClassId, id: ProductionId, layer: u32) -> Option<Self> {
         let program = &linked.program;
         let production = &program.productions[id];
         let parameters = production.parameters.len();
@@ -46,8 +49,11 @@ impl PlainChoice {
         let tests = [production.when, production.monitors.context];
         let binds =
             tests.into_iter().flatten().any(|test| program.ops_of(Expr::Code(test)).iter().any(needs_frame));
+        let first =
+            tests.into_iter().flatten().next().and_then(|test| linked.comparisons[test].as_ref()?.first());
         (production.tries.is_none() && !binds).then_some(Self {
             tests,
+            gate: first.and_then(|first| first.of_field(&linked.classes[class])),
             rank: (specificity, layer),
             parameters,
         })
@@ -68,7 +74,15 @@ impl Run<'_> {
         }
         let at = At { frame: arguments, node, thread };
         let (mut best, mut best_rank) = (0_u32, (f64::NEG_INFINITY, 0));
-        for index in (0..choices.len).filter(|index| failed & (1 << index) == 0) {
+        let fields = &self.state.entities[self.agent].fields;
+        let mut open = 0_u32;
+        for (index, choice) in self.state.members.all_plain(choices).enumerate() {
+            open |= u32::from(!choice.gate.as_ref().is_some_and(|gate| gate.fails(fields))) << index;
+        }
+        open &= !failed;
+        while open != 0 {
+            let index = open.trailing_zeros();
+            open &= open - 1;
             let PlainChoice { tests: [when, context], rank, .. } =
                 *self.state.members.plain(choices, index)?;
             if when.is_none_or(|test| self.passes(test, at))
