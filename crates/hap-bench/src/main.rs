@@ -11,14 +11,16 @@ mod measure;
 mod memory;
 mod patrol;
 mod saving;
+mod stories;
 
-const WORKLOADS: [(&str, fn()); 9] = [
+const WORKLOADS: [(&str, fn()); 10] = [
     ("patrol", patrol::report),
     ("memory", memory::report_guards),
     ("save", saving::report),
     ("choose", choose::report),
     ("compute", compute::report),
     ("feel", feel::report),
+    ("stories", stories::report),
     ("large", large::report),
     ("growth", growth::report),
     ("long", memory::report_long_run),

@@ -81,9 +81,10 @@ impl Scales {
 }
 
 impl State {
-    fn weigh(&self, registers: &[Value]) -> u64 {
+    /// With these values, but without the globals unless they are among them.
+    fn weigh<'v>(&self, values: impl Iterator<Item = &'v Value>) -> u64 {
         let mut scales = Scales::default();
-        scales.add_values(registers.iter().chain(&self.globals));
+        scales.add_values(values);
         scales.add_streams(self.streams.keys());
         self.frames.all().iter().for_each(|frame| scales.add_values(&frame.locals));
         for goal in self.goals.records.all() {
@@ -112,11 +113,14 @@ impl State {
 }
 
 impl Story {
-    /// Roughly the bytes that a copy of it can keep alive: its values, and its entities and forests.
+    /// Roughly the bytes that a copy of it can keep alive: its values, and its entities and forests. Constants
+    /// are left out, as all copies share them.
     pub fn weight(&self) -> u64 {
         let state = &*self.state;
         let parts = state.entities.all().len() + state.threads.all().len() + state.nodes.all().len();
-        state.weigh(&[]) + PART_BYTES * parts as u64
+        let globals = self.linked.program.globals.iter().zip(&state.globals);
+        let variables = globals.filter(|((_, global), _)| !global.constant).map(|(_, value)| value);
+        state.weigh(variables) + PART_BYTES * parts as u64
     }
 }
 
@@ -142,7 +146,7 @@ impl Run<'_> {
     #[cold]
     fn allow_weight(&self, registers: &[Value]) -> Outcome<()> {
         let limit = self.state.limits().memory;
-        if self.state.weigh(registers) <= limit as u64 {
+        if self.state.weigh(registers.iter().chain(&self.state.globals)) <= limit as u64 {
             return Ok(());
         }
         let message = format!("the story has passed the limit of {limit} bytes of memory");
