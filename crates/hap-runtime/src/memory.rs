@@ -39,6 +39,8 @@ pub(crate) struct Weighing {
 pub struct Scales {
     bytes: u64,
     shared: FxHashSet<*const ()>,
+    /// Goes by each value's size without looking inside it, which is quick and errs on the heavy side.
+    is_rough: bool,
 }
 
 impl Scales {
@@ -56,6 +58,9 @@ impl Scales {
     #[inline]
     fn add_contents(&mut self, value: &Value) {
         match value {
+            _ if self.is_rough && value.is_shared() => {
+                self.bytes += (1 + u64::from(value.measure().size)) * (HEAD_BYTES + ITEM_BYTES)
+            }
             Value::Text(text) if self.add_head(text) => self.add_bytes(text.len()),
             Value::List(list) if self.add_head(list) => self.add_values(list.iter()),
             Value::Record(record) if self.add_head(record) => self.add_values(record.fields.iter()),
@@ -82,8 +87,7 @@ impl Scales {
 
 impl State {
     /// With these values, but without the globals unless they are among them.
-    fn weigh<'v>(&self, values: impl Iterator<Item = &'v Value>) -> u64 {
-        let mut scales = Scales::default();
+    fn weigh<'v>(&self, mut scales: Scales, values: impl Iterator<Item = &'v Value>) -> u64 {
         scales.add_values(values);
         scales.add_streams(self.streams.keys());
         self.frames.all().iter().for_each(|frame| scales.add_values(&frame.locals));
@@ -120,7 +124,7 @@ impl Story {
         let parts = state.entities.all().len() + state.threads.all().len() + state.nodes.all().len();
         let globals = self.linked.program.globals.iter().zip(&state.globals);
         let variables = globals.filter(|((_, global), _)| !global.constant).map(|(_, value)| value);
-        state.weigh(variables) + PART_BYTES * parts as u64
+        state.weigh(Scales { is_rough: true, ..Scales::default() }, variables) + PART_BYTES * parts as u64
     }
 }
 
@@ -146,7 +150,7 @@ impl Run<'_> {
     #[cold]
     fn allow_weight(&self, registers: &[Value]) -> Outcome<()> {
         let limit = self.state.limits().memory;
-        if self.state.weigh(registers.iter().chain(&self.state.globals)) <= limit as u64 {
+        if self.state.weigh(Scales::default(), registers.iter().chain(&self.state.globals)) <= limit as u64 {
             return Ok(());
         }
         let message = format!("the story has passed the limit of {limit} bytes of memory");

@@ -6,7 +6,8 @@
 use super::formula::{Formula, Link};
 use super::remainder::WholeDivisor;
 use hap_ir::{
-    AssignmentId, ConstantId, FunctionId, GlobalId, NameId, NativeId, Op, Program, Reg, Slot, Table,
+    AssignmentId, ClassId, ConstantId, FunctionId, GlobalId, NameId, NativeId, Op, Program, RecordId, Reg,
+    Slot, Table,
 };
 
 /// How many registers a fast op can reach.
@@ -35,6 +36,9 @@ pub(crate) enum Fast {
     GetField { to: u8, of: u8, name: NameId },
     GetIndex { to: u8, of: u8, index: u8 },
     Assign { assignment: AssignmentId, value: u8 },
+    In { to: u8, item: u8, of: u8 },
+    IsTrait { to: u8, value: u8, class: ClassId },
+    IsRecord { to: u8, value: u8, record: RecordId },
 
     Add { to: u8, left: u8, right: u8 },
     Subtract { to: u8, left: u8, right: u8 },
@@ -147,6 +151,9 @@ fn fast(program: &Program, at: usize) -> Option<Fast> {
         Op::GetField { to, of, name } => Fast::GetField { to: r(to)?, of: r(of)?, name },
         Op::GetIndex { to, of, index } => Fast::GetIndex { to: r(to)?, of: r(of)?, index: r(index)? },
         Op::Assign { assignment, value, .. } => Fast::Assign { assignment, value: r(value)? },
+        Op::In { to, item, of } => Fast::In { to: r(to)?, item: r(item)?, of: r(of)? },
+        Op::IsTrait { to, value, class } => Fast::IsTrait { to: r(to)?, value: r(value)?, class },
+        Op::IsRecord { to, value, record } => Fast::IsRecord { to: r(to)?, value: r(value)?, record },
 
         Op::Add { to, left, right } => Fast::Add { to: r(to)?, left: r(left)?, right: r(right)? },
         Op::Subtract { to, left, right } => Fast::Subtract { to: r(to)?, left: r(left)?, right: r(right)? },

@@ -180,6 +180,7 @@ impl Run<'_> {
                         Fast::This { to } => r!(to).set(Value::Entity(place.this)),
                         Fast::Move { to, from } => match r!(from) {
                             Value::Number(number) => r!(to).set_number(number),
+                            Value::Entity(entity) => r!(to).set(Value::Entity(entity)),
                             _ => if let Ok([to, from]) = registers.get_disjoint_mut([to.into(), usize::from(from)]) { to.copy_from(from) },
                         },
                         Fast::GetLocal { .. } | Fast::GetGlobal { .. } if self.tracking.watch.is_some() => break 'general,
@@ -202,6 +203,18 @@ impl Run<'_> {
                         },
                         Fast::GetIndex { to, of, index } => some!(self.read_item(registers, to, of, index)),
                         Fast::Assign { assignment, value } => some!(self.change_number(registers, &place.this, assignment, value)),
+                        Fast::In { to, item, of } => {
+                            let truth = or_fail!(self.contains(&r!(of), &r!(item)));
+                            r!(to).set(Value::Bool(truth))
+                        }
+                        Fast::IsTrait { to, value, class } => {
+                            let truth = self.has_trait(&r!(value), class);
+                            r!(to).set(Value::Bool(truth))
+                        }
+                        Fast::IsRecord { to, value, record } => {
+                            let truth = r!(value).is_record(record);
+                            r!(to).set(Value::Bool(truth))
+                        }
 
                         Fast::Add { to, left, right } => put!(to, number!(left) + number!(right)),
                         Fast::Subtract { to, left, right } => put!(to, number!(left) - number!(right)),
@@ -255,7 +268,7 @@ impl Run<'_> {
                         Fast::JumpIfEqual { left, right, on, target } => match (&r!(left), &r!(right)) {
                             (Value::Number(left), Value::Number(right)) => jump_if!((left == right) == on, target),
                             (Value::Entity(left), Value::Entity(right)) => jump_if!((left == right) == on, target),
-                            _ => break 'general,
+                            (left, right) => jump_if!(or_fail!(self.are_equal(left, right)) == on, target),
                         },
                         Fast::JumpIfLess { left, right, on, target } => jump_if!((number!(left) < number!(right)) == on, target),
                         Fast::JumpIfEqualNumber { left, right, on, target } => jump_if!((number!(left) == right) == on, target),
@@ -285,6 +298,7 @@ impl Run<'_> {
                         }
                         Fast::Return { value } => leave!(Halt::ReturnedRegister(value), match r!(value) {
                             Value::Number(number) => r!(0u8).set_number(number),
+                            Value::Bool(truth) => r!(0u8).set(Value::Bool(truth)),
                             _ => registers.swap(0, value.into()),
                         }),
                         Fast::ReturnNil => leave!(Halt::ReturnedNil, r!(0u8).set(Value::Nil)),

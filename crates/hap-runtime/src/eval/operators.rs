@@ -4,7 +4,7 @@ use super::remainder::remainder;
 use crate::error::{Fault, Outcome};
 use crate::state::Run;
 use crate::value::{List, Value, show_number};
-use hap_ir::{Arithmetic, Reg};
+use hap_ir::{Arithmetic, ClassId, Reg};
 use rustc_hash::FxHashMap;
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -82,7 +82,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn are_equal(&mut self, left: &Value, right: &Value) -> Outcome<bool> {
         if let Value::List(_) | Value::Map(_) | Value::Record(_) | Value::Text(_) | Value::Closure(_) = left {
             self.spend(left.measure().size.min(right.measure().size).into())?;
@@ -102,6 +102,13 @@ impl Run<'_> {
             .help("numbers can be compared with numbers, and texts with texts")
     }
 
+    #[inline(never)]
+    pub(super) fn has_trait(&self, value: &Value, class: ClassId) -> bool {
+        let has_it = |of| of == class || self.linked.classes[of].traits.contains(&class);
+        matches!(value, Value::Entity(entity) if has_it(entity.class))
+    }
+
+    #[inline(never)]
     pub(super) fn contains(&mut self, whole: &Value, part: &Value) -> Outcome<bool> {
         match whole {
             Value::List(list) => Ok(self.position_of(list, part)?.is_some()),
@@ -114,6 +121,7 @@ impl Run<'_> {
         }
     }
 
+    #[inline]
     pub fn position_of(&mut self, list: &[Value], item: &Value) -> Outcome<Option<usize>> {
         let position = list.iter().position(|other| other == item);
         self.spend(position.unwrap_or(list.len()) as u64 * (1 + u64::from(item.measure().size) / 8))?;

@@ -87,13 +87,8 @@ impl Run<'_> {
                 (to, Value::Number(-registers[at(from)].as_number("what `-` negates")?))
             }
             Op::In { to, item, of } => (to, self.contains(&registers[at(of)], &registers[at(item)])?.into()),
-            Op::IsTrait { to, value, class } => {
-                let has_it = |of| of == class || self.linked.classes[of].traits.contains(&class);
-                (to, matches!(registers[at(value)], Value::Entity(entity) if has_it(entity.class)).into())
-            }
-            Op::IsRecord { to, value, record } => {
-                (to, matches!(&registers[at(value)], Value::Record(found) if found.kind == record).into())
-            }
+            Op::IsTrait { to, value, class } => (to, self.has_trait(&registers[at(value)], class).into()),
+            Op::IsRecord { to, value, record } => (to, registers[at(value)].is_record(record).into()),
 
             Op::List { to, first, count } => {
                 (to, self.built(Value::list(take(registers, first, at(count))), at(count))?)

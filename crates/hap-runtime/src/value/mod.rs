@@ -13,7 +13,7 @@ pub use number::{fixed, show_number};
 
 use crate::arena::{EntityId, GoalId};
 use crate::error::{Fault, Outcome};
-use hap_ir::{AnnotationId, ClassId, FunctionId, NameId, NativeId, ProductionId};
+use hap_ir::{AnnotationId, ClassId, FunctionId, NameId, NativeId, ProductionId, RecordId};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
@@ -104,6 +104,11 @@ impl Value {
 
     pub fn is_nil(&self) -> bool {
         matches!(self, Self::Nil | Self::Unset)
+    }
+
+    #[inline]
+    pub(crate) fn is_record(&self, kind: RecordId) -> bool {
+        matches!(self, Self::Record(record) if record.kind == kind)
     }
 
     /// What `kind_of` calls it.
@@ -234,6 +239,7 @@ impl Value {
             Self::Function(function) => self.overwrite(Self::Function(*function)),
             Self::Text(text) => self.overwrite(Self::Text(text.clone())),
             Self::List(list) => self.overwrite(Self::List(list.clone())),
+            Self::Map(map) => self.overwrite(Self::Map(map.clone())),
             Self::Record(record) => self.overwrite(Self::Record(record.clone())),
             Self::Goal(goal) => self.overwrite(Self::Goal(goal.clone())),
             _ => self.overwrite(source.clone()),
