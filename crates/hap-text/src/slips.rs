@@ -4,7 +4,7 @@
 /// The known word that was meant by one that is not known. Of several, the likeliest slip wins, and then the first.
 /// `boldly` allows for more slips, where a word that is not known is of no use anyway.
 pub fn meant<'k>(typed: &str, known: &[&'k str], boldly: bool) -> Option<&'k str> {
-    if !typed.bytes().all(|letter| letter.is_ascii_lowercase()) || known.contains(&typed) {
+    if typed.len() < 3 || !typed.bytes().all(|letter| letter.is_ascii_lowercase()) || known.contains(&typed) {
         return None;
     }
     let slips =
@@ -26,7 +26,7 @@ enum Slip {
 const LONG: usize = 8;
 
 fn slip(typed: &[u8], word: &[u8], boldly: bool) -> Option<Slip> {
-    if typed.len() < 3 || (typed.first() != word.first() && typed.get(1) != word.first()) {
+    if typed.first() != word.first() && typed.get(1) != word.first() {
         return None;
     }
     let alike = typed.iter().zip(word).take_while(|(typed, meant)| typed == meant).count();

@@ -28,7 +28,9 @@ impl Run<'_> {
 
     #[inline(never)]
     pub(super) fn read_item(&self, registers: &mut Window, to: u8, of: u8, index: u8) -> Option<()> {
-        let Value::Number(index) = registers[usize::from(index)] else { return None };
+        let Value::Number(index) = registers[usize::from(index)] else {
+            return read_entry(registers, to, of, index);
+        };
         copy_part(registers, to, of, |whole| match whole {
             Value::List(list) => list.get(whole_index(index)?),
             _ => None,
@@ -86,6 +88,17 @@ impl Run<'_> {
             _ => None,
         }
     }
+}
+
+#[inline(never)]
+fn read_entry(registers: &mut Window, to: u8, of: u8, key: u8) -> Option<()> {
+    let (Value::Map(map), key) = (&registers[usize::from(of)], &registers[usize::from(key)]) else {
+        return None;
+    };
+    // A large key must be paid for.
+    let entry = (key.measure().size == 0).then(|| map.get(key).map_or(Value::Nil, Value::copy))?;
+    registers[usize::from(to)].put(entry);
+    Some(())
 }
 
 #[inline(always)]
