@@ -22,6 +22,9 @@ const RECORD_BYTES: u64 = 256;
 /// An entity, a thread or a node. They have limits of their own, so only [`Story::weight`] counts them.
 const PART_BYTES: u64 = 160;
 
+/// If so many copies of a story fit in its limit, a rough weight is good enough.
+const COPIES_OF_A_LIGHT_STORY: u64 = 128;
+
 /// A unit of work makes up to about 40 bytes, so a story is stopped well before it holds twice its limit.
 const LIMIT_BYTES_PER_WORK: u64 = 64;
 
@@ -122,9 +125,13 @@ impl Story {
     pub fn weight(&self) -> u64 {
         let state = &*self.state;
         let parts = state.entities.all().len() + state.threads.all().len() + state.nodes.all().len();
-        let globals = self.linked.program.globals.iter().zip(&state.globals);
-        let variables = globals.filter(|((_, global), _)| !global.constant).map(|(_, value)| value);
-        state.weigh(Scales { is_rough: true, ..Scales::default() }, variables) + PART_BYTES * parts as u64
+        let weigh = |is_rough| {
+            let globals = self.linked.program.globals.iter().zip(&state.globals);
+            let variables = globals.filter(|((_, global), _)| !global.constant).map(|(_, value)| value);
+            state.weigh(Scales { is_rough, ..Scales::default() }, variables) + PART_BYTES * parts as u64
+        };
+        let rough = weigh(true);
+        if rough <= state.limits().memory as u64 / COPIES_OF_A_LIGHT_STORY { rough } else { weigh(false) }
     }
 }
 

@@ -122,6 +122,14 @@ fn undo_keeps_no_more_copies_of_a_story_than_fit_in_its_memory() {
 }
 
 #[test]
+fn a_value_that_is_held_in_many_places_costs_undo_no_more() {
+    let script = format!("var ballast = 0..10000\nvar again = ballast\nvar once_more = ballast\n{LIST}");
+    let input = "a\n".repeat(5) + &"undo\n".repeat(5);
+    let run = Folder::with_story(script).hap_with_input("run main.hap --limit memory=900000", input);
+    assert_eq!(run.exits(0).out.matches("Undone.").count(), 5);
+}
+
+#[test]
 fn a_story_test_saves_in_memory() {
     let folder = Folder::with_story(LIST);
     let transcript =
