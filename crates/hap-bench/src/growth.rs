@@ -30,11 +30,15 @@ pub fn time(kind: &str, scale: &str) {
 pub fn report() {
     println!("growth: the cost of ten times as many");
     for (name, _) in KINDS {
-        let run = |scale| Run {
-            result: String::new(),
-            seconds: apart(&[TIME, name, scale]).parse().expect("a time"),
+        let mean = |scale, repeats: u32| {
+            let seconds = |_| apart(&[TIME, name, scale]).parse::<f64>().expect("a time");
+            Run {
+                result: String::new(),
+                seconds: (0..repeats).map(seconds).sum::<f64>() / f64::from(repeats),
+            }
         };
-        let runs = best_of(&[("once", &|| run("1")), ("ten times", &|| run("10"))]);
+        // Both sides take as long, or only the short one could fit into a quiet moment of a noisy machine.
+        let runs = best_of(&[("once", &|| mean("1", 10)), ("ten times", &|| mean("10", 1))]);
         println!("  {name:<30} {:>9.1}×", runs[1].seconds / runs[0].seconds);
     }
 }
