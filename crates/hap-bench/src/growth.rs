@@ -1,7 +1,7 @@
 //! What ten times as much of each thing costs.
 
 use crate::large;
-use crate::measure::{Run, apart, best_of, compile, play};
+use crate::measure::{Run, apart, compile, play, rounds};
 use crate::patrol::{self, BUSY, InHap};
 
 /// Makes this program time one kind at one scale. A small run would be flattered by a heap that an earlier one
@@ -27,18 +27,19 @@ pub fn time(kind: &str, scale: &str) {
     println!("{}", run(scale.parse().expect("a scale")).seconds);
 }
 
+fn mean_seconds(kind: &str, scale: &str, runs: u32) -> f64 {
+    let seconds = |_| apart(&[TIME, kind, scale]).parse::<f64>().expect("a time");
+    (0..runs).map(seconds).sum::<f64>() / f64::from(runs)
+}
+
 pub fn report() {
-    println!("growth: the cost of ten times as many");
+    println!("growth: the cost of ten times as many, as the median and the range of the rounds");
     for (name, _) in KINDS {
-        let mean = |scale, repeats: u32| {
-            let seconds = |_| apart(&[TIME, name, scale]).parse::<f64>().expect("a time");
-            Run {
-                result: String::new(),
-                seconds: (0..repeats).map(seconds).sum::<f64>() / f64::from(repeats),
-            }
-        };
         // Both sides take as long, or only the short one could fit into a quiet moment of a noisy machine.
-        let runs = best_of(&[("once", &|| mean("1", 10)), ("ten times", &|| mean("10", 1))]);
-        println!("  {name:<30} {:>9.1}×", runs[1].seconds / runs[0].seconds);
+        let ratio = |_| mean_seconds(name, "10", 1) / mean_seconds(name, "1", 10);
+        let mut ratios: Vec<f64> = (0..rounds()).map(ratio).collect();
+        ratios.sort_by(f64::total_cmp);
+        let [least, median, most] = [0, ratios.len() / 2, ratios.len() - 1].map(|rank| ratios[rank]);
+        println!("  {name:<30} {median:>9.1}× {least:>6.1} to {most:.1}");
     }
 }

@@ -18,12 +18,15 @@ pub fn timed(work: impl FnOnce() -> String) -> Run {
     Run { result, seconds: start.elapsed().as_secs_f64() }
 }
 
-/// The quickest of several rounds for each. `HAP_BENCH_ROUNDS=1` suits a profiler.
+/// `HAP_BENCH_ROUNDS=1` suits a profiler.
+pub fn rounds() -> usize {
+    std::env::var("HAP_BENCH_ROUNDS").map_or(5, |rounds| rounds.parse().expect("a count of rounds"))
+}
+
+/// The quickest of several rounds for each.
 pub fn best_of(contestants: &[Contestant]) -> Vec<Run> {
-    let rounds =
-        std::env::var("HAP_BENCH_ROUNDS").map_or(5, |rounds| rounds.parse().expect("a count of rounds"));
     let mut best: Vec<Run> = contestants.iter().map(|(_, run)| run()).collect();
-    for _ in 1..rounds {
+    for _ in 1..rounds() {
         for (best, (_, run)) in best.iter_mut().zip(contestants) {
             best.seconds = best.seconds.min(run().seconds);
         }
