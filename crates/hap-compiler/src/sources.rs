@@ -44,7 +44,12 @@ impl Sources {
         let mut loading =
             Loading { sources: Sources::default(), known: FxHashMap::default(), loader, options };
         loading.known.insert(loader.identity(&tidy(main)), MAIN);
-        loading.add(SourceFile { path: main.to_owned(), key: String::new(), built_in: false, text });
+        loading.add(SourceFile {
+            path: main.to_owned(),
+            key: String::new(),
+            built_in: false,
+            text: text.into(),
+        });
 
         // A chain of files may be long, so the walk keeps its own stack.
         let mut stack = vec![(MAIN, 0)];
@@ -119,7 +124,8 @@ impl Loading<'_> {
             );
         };
         let path = format!("stdlib/{name}.hap");
-        let file = self.add(SourceFile { path, key: name.to_owned(), built_in: true, text: text.to_owned() });
+        let file =
+            self.add(SourceFile { path, key: name.to_owned(), built_in: true, text: text.to_owned().into() });
         self.sources.libraries.insert(name.to_owned(), file);
         Ok(file)
     }
@@ -155,7 +161,7 @@ impl Loading<'_> {
             };
             Diagnostic::error(span, format!("cannot read `{path}`: {why}")).help(help)
         })?;
-        let file = self.add(SourceFile { path, key, built_in: false, text });
+        let file = self.add(SourceFile { path, key, built_in: false, text: text.into() });
         self.known.insert(identity, file);
         Ok(file)
     }
@@ -164,7 +170,7 @@ impl Loading<'_> {
         let id = FileId::from_index(self.sources.files.len());
         // Whatever counts this file's lines must agree with the lexer.
         if let std::borrow::Cow::Owned(text) = hap_syntax::with_line_feeds(&file.text) {
-            file.text = text;
+            file.text = text.into();
         }
         let limit = self.options.max_file_size;
         if !file.built_in && file.text.len() > limit {
@@ -172,7 +178,7 @@ impl Loading<'_> {
             let error = Diagnostic::error(at(id, ast::Span::default()), message);
             let error = Diagnostic { limit: Some(Limit::FileSize), ..error };
             self.sources.failed_uses.push(error.help("split it into files that `use` each other"));
-            file.text = file.text.chars().take(80).collect();
+            file.text = file.text.chars().take(80).collect::<String>().into();
             return self.sources.files.push(Source {
                 file,
                 tree: ast::File::default(),

@@ -2,6 +2,7 @@
 
 use crate::*;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Program {
@@ -68,7 +69,8 @@ pub struct SourceFile {
     /// for the main file itself. Moving or renaming a story does not change it.
     pub key: String,
     pub built_in: bool,
-    pub text: String,
+    /// Shared by the compiler, its report and the program. An `Arc<str>` would begin by copying it.
+    pub text: Arc<String>,
 }
 
 /// A range of bytes in a file.

@@ -15,7 +15,7 @@ impl Copies {
         let path = self.0.get_or_init(|| TempDir::with_prefix("hap-").ok()).as_ref()?.path().join(&file.path);
         let write = || -> io::Result<()> {
             fs::create_dir_all(path.parent().unwrap_or(&path))?;
-            fs::write(&path, &file.text)?;
+            fs::write(&path, file.text.as_str())?;
             let mut permissions = path.metadata()?.permissions();
             permissions.set_readonly(true);
             fs::set_permissions(&path, permissions)

@@ -35,7 +35,8 @@ pub fn rename(workspace: &mut Workspace, parameters: RenameParams) -> Answer<Wor
     // From the end of each file, so that no edit moves another.
     for (&(key, _), &(story, name)) in places.iter().rev() {
         let uri = workspace.uri(story, name.file).ok_or_else(|| format!("`{key}` cannot be edited"))?;
-        let on_disk = || Document { uri: uri.clone(), version: 0, text: story.files[name.file].text.clone() };
+        let on_disk =
+            || Document { uri: uri.clone(), version: 0, text: story.files[name.file].text.to_string() };
         renamed.0.entry(key.clone()).or_insert_with(on_disk).text.replace_range(bytes(name), new_name);
         changes.entry(uri).or_default().push(TextEdit::new(story.range(name), new_name.to_owned()));
     }
