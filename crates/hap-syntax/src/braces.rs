@@ -10,9 +10,8 @@ use crate::lexer::Lexed;
 use crate::{Lexeme, Span, SyntaxError, Token};
 
 pub fn balance(text: &str, lexed: &mut Lexed, errors: &mut Errors) {
+    let unclosed = lexed.unclosed(Token::OpenBrace, Token::CloseBrace);
     let lexemes = &mut lexed.lexemes;
-    let count = |token| lexemes.iter().filter(|lexeme| lexeme.token == token).count() as isize;
-    let unclosed = if lexed.is_cut_short { 0 } else { count(Token::OpenBrace) - count(Token::CloseBrace) };
     let mut balancer =
         Balancer { text, errors, unclosed, indent: 0, open: Vec::new(), additions: Vec::new() };
 
@@ -39,6 +38,11 @@ pub fn balance(text: &str, lexed: &mut Lexed, errors: &mut Errors) {
     insert_all(lexemes, balancer.additions);
 }
 
+pub fn closes_nothing(brace: Lexeme) -> SyntaxError {
+    SyntaxError::new(brace.span, "this `}` closes nothing")
+        .with_help("remove it, or add the `{` that it belongs to")
+}
+
 struct Balancer<'a> {
     text: &'a str,
     errors: &'a mut Errors,
@@ -63,8 +67,9 @@ impl Balancer<'_> {
             if leaves_line_open(last.token) || continues_line(first.token) {
                 return;
             }
-            let follows_brace = matches!(last.token, Token::OpenBrace | Token::CloseBrace);
-            if self.unclosed < 0 && first.indent > self.indent && !follows_brace {
+            let is_beside_brace = matches!(last.token, Token::OpenBrace | Token::CloseBrace)
+                || first.token == Token::CloseBrace;
+            if self.unclosed < 0 && first.indent > self.indent && !is_beside_brace {
                 self.supply_opener(before.len(), *last);
             }
         }
@@ -82,13 +87,18 @@ impl Balancer<'_> {
     /// `rest` starts with the `}`.
     fn close(&mut self, rest: &mut [Lexeme]) {
         let brace = rest[0];
-        if self.open.pop_if(|(_, indent)| self.unclosed >= 0 || self.indent <= *indent).is_none() {
-            let error = SyntaxError::new(brace.span, "this `}` closes nothing");
-            self.errors
-                .push_unless_explained(error.with_help("remove it, or add the `{` that it belongs to"));
-            let strands_else = rest.get(1).is_some_and(|next| next.token == Token::Else);
-            let token = if strands_else { Token::Invalid } else { Token::End };
-            rest[0] = Lexeme { token, is_suspect: true, ..brace };
+        let next = rest.get(1).copied();
+        let is_mid_statement = next.is_some_and(|next| continues_line(next.token));
+        let is_in_head = is_mid_statement && next.is_some_and(|next| next.token != Token::Else);
+        // A block goes on if this line or the next is indented inside it.
+        let next_line = next.filter(|next| next.starts_line && !is_mid_statement);
+        let deepest = next_line.map_or(self.indent, |next| next.indent.max(self.indent));
+        let may_close = |indent| self.unclosed >= 0 || (deepest <= indent && !is_in_head);
+        if self.open.pop_if(|(_, indent)| may_close(*indent)).is_none() {
+            self.errors.push_unless_explained(closes_nothing(brace));
+            let token = if is_mid_statement { Token::Invalid } else { Token::End };
+            let starts_line = brace.starts_line && !is_in_head;
+            rest[0] = Lexeme { token, starts_line, is_suspect: true, ..brace };
             self.unclosed += 1;
         }
     }

@@ -3,13 +3,23 @@
 //! Line breaks mean nothing inside these brackets, so one left open would swallow the rest of the
 //! file. Its closer is supplied where the layout suggests that it was meant to be.
 
+use crate::braces::closes_nothing;
 use crate::error::Errors;
 use crate::lexeme::insert_all;
 use crate::lexer::Lexed;
 use crate::{Lexeme, SyntaxError, Token};
 
 pub fn balance(text: &str, lexed: &mut Lexed, max_nesting: usize, errors: &mut Errors) {
-    let mut balancer = Balancer { text, lexed, errors, open: Vec::new(), additions: Vec::new() };
+    let mut balancer = Balancer {
+        spare_braces: -lexed.unclosed(Token::OpenBrace, Token::CloseBrace),
+        lacks_closer: lexed.unclosed(Token::OpenParen, Token::CloseParen) > 0
+            || lexed.unclosed(Token::OpenSquare, Token::CloseSquare) > 0,
+        text,
+        lexed,
+        errors,
+        open: Vec::new(),
+        additions: Vec::new(),
+    };
     let mut prefixes = 0;
     for index in 0..balancer.lexed.lexemes.len() {
         balancer.visit(index);
@@ -39,6 +49,10 @@ struct Balancer<'a> {
     /// The indices of the open brackets, braces and holes.
     open: Vec<usize>,
     additions: Vec<(usize, Lexeme)>,
+    /// How many more `}` than `{` are still to be accounted for.
+    spare_braces: isize,
+    /// Whether the file has too few `)` or too few `]`.
+    lacks_closer: bool,
 }
 
 impl Balancer<'_> {
@@ -49,6 +63,7 @@ impl Balancer<'_> {
             }
             Token::CloseParen | Token::CloseSquare => self.close_bracket(index),
             Token::TextMiddle => self.close_brackets_before(index),
+            Token::CloseBrace if self.spare_braces > 0 && self.wanted(0).is_some() => self.spare_brace(index),
             Token::CloseBrace | Token::TextTail => {
                 self.close_brackets_before(index);
                 self.open.pop();
@@ -97,6 +112,17 @@ impl Balancer<'_> {
             self.errors.push(error);
         }
         self.lexed.lexemes[index] = Lexeme { token, is_suspect: true, ..found };
+    }
+
+    /// A `}` inside brackets is a slip for their closer, unless that is there as well.
+    fn spare_brace(&mut self, index: usize) {
+        self.spare_braces -= 1;
+        if self.lacks_closer {
+            return self.close_bracket(index);
+        }
+        let brace = self.lexed.lexemes[index];
+        self.errors.push(closes_nothing(brace));
+        self.lexed.lexemes[index] = Lexeme { token: Token::Invalid, is_suspect: true, ..brace };
     }
 
     /// Tells `f([1))`, with a wrong bracket, from `f([1)`, with a missing one.

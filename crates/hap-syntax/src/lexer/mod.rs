@@ -24,6 +24,14 @@ pub struct Lexed {
     pub is_cut_short: bool,
 }
 
+impl Lexed {
+    /// How many more of `opener` than of `closer` the author wrote.
+    pub fn unclosed(&self, opener: Token, closer: Token) -> isize {
+        let count = |token| self.lexemes.iter().filter(|lexeme| lexeme.token == token).count() as isize;
+        if self.is_cut_short { 0 } else { count(opener) - count(closer) }
+    }
+}
+
 pub fn lex(source: &str, max_nesting: usize, errors: &mut Errors) -> Lexed {
     let mut lexer = Lexer {
         source,

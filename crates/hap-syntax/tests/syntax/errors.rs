@@ -155,6 +155,9 @@ fn brackets() {
         "agent A {\n  production g() {\n    if a {\n      b()\n  }\n  goal g()\n}",
         "agent A {\n  production g()\n    b()\n  }\n  goal g()\n}",
         "agent A {\n  goal do { b() } }\n  goal g()\n}",
+        "agent A {\n  goal do {\n    a()\n  }\n    b()\n  }\n  goal g()\n}",
+        "fn f() { g([1, 2}) }",
+        "fn f() { g([1, 2}]) }",
     ]));
 }
 

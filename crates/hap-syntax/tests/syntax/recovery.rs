@@ -44,6 +44,32 @@ fn one_missing_token_causes_no_cascade() {
 }
 
 #[test]
+fn one_brace_too_many_is_one_error_on_its_own_line_or_among_the_next_closers() {
+    let lines: Vec<_> = TOUR.lines().collect();
+    let mut misses = Vec::new();
+    for (index, line) in lines.iter().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
+        let indent = line.len() - line.trim_start().len();
+        for indent in [indent, indent.saturating_sub(2)] {
+            let before = format!("{}\n{}", lines[..=index].join("\n"), " ".repeat(indent));
+            let text = format!("{before}}}\n{}", lines[index + 1..].join("\n"));
+            if !lexemes(&text, DEFAULT_MAX_NESTING).iter().any(|it| it.span.start as usize == before.len()) {
+                continue; // It fell inside a text of several lines.
+            }
+            let errors = parse(&text).errors;
+            let is_near = |at: usize| {
+                text[at.min(before.len())..at.max(before.len())]
+                    .chars()
+                    .all(|c| c == '}' || c.is_whitespace())
+            };
+            if !matches!(&errors[..], [error] if is_near(error.span.start as usize)) {
+                misses.push(format!("after `{line}`, at indent {indent}: {errors:?}"));
+            }
+        }
+    }
+    assert!(misses.is_empty(), "{misses:#?}");
+}
+
+#[test]
 fn jumbled_pieces_never_panic() {
     let pieces: Vec<_> =
         "( ) [ ] { } \" \"\"\" \"{ }\" \\ \n \n\t , ; . = | || - a é 1 “ ' // /* \u{a0} \r if else then \
