@@ -3,6 +3,7 @@
 //! Counting alone would blame the outermost brace for one missing anywhere, and misread all that
 //! follows. So when the count is off, and only then, the indentation says where.
 
+use crate::brackets::closes_nothing;
 use crate::error::Errors;
 use crate::layout::{continues_line, leaves_line_open};
 use crate::lexeme::insert_all;
@@ -36,11 +37,6 @@ pub fn balance(text: &str, lexed: &mut Lexed, errors: &mut Errors) {
         balancer.supply_closer(lexemes, !lexed.is_cut_short);
     }
     insert_all(lexemes, balancer.additions);
-}
-
-pub fn closes_nothing(brace: Lexeme) -> SyntaxError {
-    SyntaxError::new(brace.span, "this `}` closes nothing")
-        .with_help("remove it, or add the `{` that it belongs to")
 }
 
 struct Balancer<'a> {
@@ -95,7 +91,7 @@ impl Balancer<'_> {
         let deepest = next_line.map_or(self.indent, |next| next.indent.max(self.indent));
         let may_close = |indent| self.unclosed >= 0 || (deepest <= indent && !is_in_head);
         if self.open.pop_if(|(_, indent)| may_close(*indent)).is_none() {
-            self.errors.push_unless_explained(closes_nothing(brace));
+            self.errors.push_unless_explained(closes_nothing(brace, self.text));
             let token = if is_mid_statement { Token::Invalid } else { Token::End };
             let starts_line = brace.starts_line && !is_in_head;
             rest[0] = Lexeme { token, starts_line, is_suspect: true, ..brace };

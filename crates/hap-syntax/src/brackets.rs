@@ -3,17 +3,19 @@
 //! Line breaks mean nothing inside these brackets, so one left open would swallow the rest of the
 //! file. Its closer is supplied where the layout suggests that it was meant to be.
 
-use crate::braces::closes_nothing;
 use crate::error::Errors;
 use crate::lexeme::insert_all;
 use crate::lexer::Lexed;
 use crate::{Lexeme, SyntaxError, Token};
 
 pub fn balance(text: &str, lexed: &mut Lexed, max_nesting: usize, errors: &mut Errors) {
+    let spare_braces = -lexed.unclosed(Token::OpenBrace, Token::CloseBrace);
+    let is_brace_for_bracket = spare_braces > 0
+        && (lexed.unclosed(Token::OpenParen, Token::CloseParen) > 0
+            || lexed.unclosed(Token::OpenSquare, Token::CloseSquare) > 0);
     let mut balancer = Balancer {
-        spare_braces: -lexed.unclosed(Token::OpenBrace, Token::CloseBrace),
-        lacks_closer: lexed.unclosed(Token::OpenParen, Token::CloseParen) > 0
-            || lexed.unclosed(Token::OpenSquare, Token::CloseSquare) > 0,
+        spare_braces,
+        is_brace_for_bracket,
         text,
         lexed,
         errors,
@@ -51,8 +53,8 @@ struct Balancer<'a> {
     additions: Vec<(usize, Lexeme)>,
     /// How many more `}` than `{` are still to be accounted for.
     spare_braces: isize,
-    /// Whether the file has too few `)` or too few `]`.
-    lacks_closer: bool,
+    /// Whether the file has both too many `}` and too few `)` or `]`.
+    is_brace_for_bracket: bool,
 }
 
 impl Balancer<'_> {
@@ -100,11 +102,7 @@ impl Balancer<'_> {
                 let error = SyntaxError::new(found.span, format!("`{written}` cannot close `{opener}`"));
                 (wanted, error.with_help(format!("write `{closer}`")))
             }
-            None => {
-                let error = SyntaxError::new(found.span, format!("this `{written}` closes nothing"));
-                let help = format!("remove it, or add the `{}` that it belongs to", spelling(found.token).0);
-                (Token::Invalid, error.with_help(help))
-            }
+            None => (Token::Invalid, closes_nothing(found, self.text)),
         };
         if found.starts_line
             || self.lexed.lexemes[..index].last().is_none_or(|before| before.token != Token::Invalid)
@@ -117,11 +115,11 @@ impl Balancer<'_> {
     /// A `}` inside brackets is a slip for their closer, unless that is there as well.
     fn spare_brace(&mut self, index: usize) {
         self.spare_braces -= 1;
-        if self.lacks_closer {
+        if self.is_brace_for_bracket {
             return self.close_bracket(index);
         }
         let brace = self.lexed.lexemes[index];
-        self.errors.push(closes_nothing(brace));
+        self.errors.push(closes_nothing(brace, self.text));
         self.lexed.lexemes[index] = Lexeme { token: Token::Invalid, is_suspect: true, ..brace };
     }
 
@@ -183,6 +181,16 @@ fn likely_length(opener: Lexeme, following: &[Lexeme]) -> usize {
     following.iter().position(is_outside).unwrap_or(following.len())
 }
 
+pub fn closes_nothing(found: Lexeme, text: &str) -> SyntaxError {
+    let (opener, _) = spelling(found.token);
+    SyntaxError::new(found.span, format!("this `{}` closes nothing", found.text(text)))
+        .with_help(format!("remove it, or add the `{opener}` that it belongs to"))
+}
+
 fn spelling(closer: Token) -> (char, char) {
-    if closer == Token::CloseParen { ('(', ')') } else { ('[', ']') }
+    match closer {
+        Token::CloseParen => ('(', ')'),
+        Token::CloseSquare => ('[', ']'),
+        _ => ('{', '}'),
+    }
 }
