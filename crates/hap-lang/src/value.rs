@@ -3,8 +3,7 @@
 use crate::program::ProgramId;
 use crate::{Error, Language, Program};
 use hap_runtime::Value as Inner;
-use hap_runtime::value::{List, Record, Vector};
-use std::sync::Arc;
+use hap_runtime::value::{List, Record, Shared, Vector};
 
 /// A copy of a script's value. Most Rust values turn into one with `into()`.
 ///
@@ -262,7 +261,7 @@ impl Program {
         let values =
             values.ok_or_else(|| Error::new(format!("a `{name}` has the fields ({})", wanted.join(", "))))?;
         let fields = self.import_all(values)?;
-        Ok(Inner::Record(Arc::new(Record { kind, fields: List::new(fields) })))
+        Ok(Inner::Record(Shared::new(Record { kind, fields: List::new(fields) })))
     }
 }
 

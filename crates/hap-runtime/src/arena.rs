@@ -41,6 +41,14 @@ impl<I: ArenaId, T> Arena<I, T> {
         Some(self.id_at(index))
     }
 
+    #[cold]
+    pub fn push_default(&mut self) -> I
+    where
+        T: Default,
+    {
+        self.push(T::default())
+    }
+
     pub fn push(&mut self, item: T) -> I {
         self.items.push(item);
         #[cfg(debug_assertions)]

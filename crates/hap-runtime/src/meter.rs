@@ -157,12 +157,14 @@ impl Meter {
         Fault::limit(message, "work", "thinking takes no time, so a loop needs a way out, an act or a `wait`")
     }
 
+    #[inline]
     pub fn count_event(&mut self) -> Outcome<()> {
         self.turn.events_emitted += 1;
         let limit = self.limits.events;
         if self.turn.events_emitted <= limit {
             return Ok(());
         }
+        std::hint::cold_path();
         let message = format!("this turn has passed the limit of {limit} events");
         Err(Fault::limit(
             message,
@@ -188,12 +190,14 @@ impl Meter {
         self.allow_depth(value, 0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn allow_size(&self, size: usize) -> Outcome<()> {
+        if size <= self.limits.value_size { Ok(()) } else { self.too_large() }
+    }
+
+    #[cold]
+    fn too_large(&self) -> Outcome<()> {
         let limit = self.limits.value_size;
-        if size <= limit {
-            return Ok(());
-        }
         let message = format!("this value would pass the limit of {limit} items in size");
         Err(Fault::limit(message, "value_size", "look for a text or a list that grows without end"))
     }

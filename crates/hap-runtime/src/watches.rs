@@ -156,6 +156,7 @@ impl Watches {
     }
 
     /// A watch that has read nothing yet.
+    #[inline]
     pub fn add(&mut self, agent: EntityId) -> WatchId {
         let watch = Watch {
             agent,
@@ -171,6 +172,7 @@ impl Watches {
         id
     }
 
+    #[inline]
     pub fn remove(&mut self, id: WatchId) {
         self.forget_reads(id);
         self.take_cause(id);
@@ -211,6 +213,28 @@ impl Watches {
             *entity.own.iter_mut().find(|own| !own.is_some()).expect("room for the watch") = watch;
             entity.read_by_own |= own_fields;
         }
+    }
+
+    /// Does all that an evaluation would which read just these fields of the watch's own agent. Returns false if the
+    /// agent has no room for that, and then the watch must be evaluated.
+    #[inline]
+    pub fn set_own_reads(&mut self, id: WatchId, fields: u64) -> bool {
+        let watch = &mut self.watches[id];
+        watch.epoch = watch.epoch.wrapping_add(1);
+        if watch.own_fields == fields {
+            return true;
+        }
+        if watch.own_fields != 0 {
+            self.forget_reads(id);
+        }
+        let watch = &mut self.watches[id];
+        let entity = &mut self.entities[watch.agent.index()];
+        let Some(vacant) = entity.own.iter_mut().find(|own| !own.is_some()) else { return fields == 0 };
+        if fields != 0 {
+            (*vacant, watch.own_fields) = (id, fields);
+            entity.read_by_own |= fields;
+        }
+        true
     }
 
     #[inline(always)]
@@ -262,6 +286,7 @@ impl Watches {
         readers.push(reader);
     }
 
+    #[inline]
     pub fn forget_reads(&mut self, id: WatchId) {
         let watch = &mut self.watches[id];
         watch.epoch = watch.epoch.wrapping_add(1);
@@ -376,18 +401,23 @@ impl Watches {
         self.causes.get(&id).copied()
     }
 
+    #[inline(never)]
     pub fn set_cause(&mut self, id: WatchId, assignment: Change) {
         self.causes.insert(id, assignment);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take_cause(&mut self, id: WatchId) -> Option<Change> {
-        if self.causes.is_empty() { None } else { self.causes.remove(&id) }
+        if self.causes.is_empty() {
+            return None;
+        }
+        std::hint::cold_path();
+        self.causes.remove(&id)
     }
 
     // The queues of dirty watches.
 
-    #[inline]
+    #[inline(always)]
     pub fn mark_dirty(&mut self, id: WatchId) {
         if let Some(assignment) = self.assignment {
             self.set_cause(id, assignment);
@@ -412,6 +442,13 @@ impl Watches {
     #[inline]
     pub fn has_dirty(&self, agent: EntityId) -> bool {
         self.entities[agent.index()].first_dirty.is_some()
+    }
+
+    /// An agent's dirty watch, if it has just one.
+    #[inline]
+    pub fn only_dirty(&self, agent: EntityId) -> Option<WatchId> {
+        let first = self.entities[agent.index()].first_dirty;
+        (!self.watches.get(first)?.next_dirty.is_some()).then_some(first)
     }
 
     /// An agent's dirty watches, removed ones included.

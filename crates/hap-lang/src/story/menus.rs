@@ -2,8 +2,7 @@
 
 use crate::recording::Entry;
 use crate::{Entity, Host, Line, Place, Story};
-use hap_runtime::value::Text;
-use std::sync::Arc;
+use hap_runtime::value::{Shared, Text};
 use unicode_normalization::UnicodeNormalization;
 
 pub use hap_runtime::OptionId;
@@ -111,10 +110,10 @@ impl Story {
     }
 
     /// An option's text may be any value.
-    fn text_of(&self, option: &hap_runtime::MenuOption) -> Arc<Text> {
+    fn text_of(&self, option: &hap_runtime::MenuOption) -> Shared<Text> {
         match &option.text {
             hap_runtime::Value::Text(text) => text.clone(),
-            other => Arc::new(Text::new(self.inner.show(other))),
+            other => Shared::new(Text::new(self.inner.show(other))),
         }
     }
 

@@ -130,6 +130,10 @@ impl Bucket {
         self.whole.changing > 0
     }
 
+    pub fn whole(&self) -> Tally {
+        self.whole
+    }
+
     pub fn tally(&mut self, pattern: Pattern) -> Tally {
         if pattern.toward.is_nil() && pattern.cause.is_nil() {
             return self.whole;

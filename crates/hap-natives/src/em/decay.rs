@@ -6,12 +6,14 @@ use hap_ir::{FunctionId, LayerId, Member};
 use hap_runtime::{Context, Fault, Outcome, Value};
 
 pub fn start_turn(context: &mut Context) -> Outcome<()> {
-    if Store::of(context)?.is_none() {
-        return Ok(());
-    }
-    let pace = ticks_per_decay(context)?;
+    let Some(store) = Store::of(context)? else { return Ok(()) };
+    let (pace, has_rate) = (store.pace, store.rate.is_some());
+    let (pace, has_rate) = match pace {
+        Some(pace) => (ticks_per_decay(context, pace)?, has_rate),
+        None => (first_ticks_per_decay(context)?, true),
+    };
     let mut scripted = ask_scripts(context, pace)?.into_iter();
-    let mut rates = ask_rates(context, pace)?.into_iter();
+    let mut rates = if has_rate { ask_rates(context, pace)? } else { Vec::new() }.into_iter();
 
     let (mut changed, mut fading) = (0, 0);
     let store = context.state_unseen::<Store>()?;
@@ -41,6 +43,7 @@ pub fn start_turn(context: &mut Context) -> Outcome<()> {
     }
     let store = if changed == 0 { store } else { Store::revise(context, changed)? };
     store.fading = fading;
+    store.refresh_answers();
     if fading != 0 {
         context.call_next_turn();
     }
@@ -68,12 +71,16 @@ fn step(structure: &mut Structure, next: f64) -> bool {
     !(was_steady && structure.steady)
 }
 
-fn ticks_per_decay(context: &mut Context) -> Outcome<u32> {
-    if context.state_unseen::<Store>()?.pace.is_none() {
-        context.state_unseen::<Store>()?.pace = context.member_named("ticks_per_decay");
-        context.state_unseen::<Store>()?.rate = rate_function(context);
-    }
-    let Some(pace) = context.state_unseen::<Store>()?.pace else { return Ok(1) };
+/// Looks up the agent's functions, and then asks for its pace.
+#[cold]
+fn first_ticks_per_decay(context: &mut Context) -> Outcome<u32> {
+    let (pace, rate) = (context.member_named("ticks_per_decay"), rate_function(context));
+    let store = context.state_unseen::<Store>()?;
+    (store.pace, store.rate) = (pace, rate);
+    pace.map_or(Ok(1), |pace| ticks_per_decay(context, pace))
+}
+
+fn ticks_per_decay(context: &mut Context, pace: FunctionId) -> Outcome<u32> {
     let ticks = context.call_function(pace, &[])?.as_number("the result of `ticks_per_decay`");
     let ticks = ticks.map_err(|fault| at_rule(context, pace, fault))?;
     Ok((ticks.ceil() as u32).max(1))

@@ -57,6 +57,11 @@ pub fn feature(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
     let mut level = match forms.get(form).and_then(|name| context.member(*name)) {
         Some(rule) => {
             let level = context.call_function(rule, &arguments[1..])?;
+            if form == 0
+                && let Some(term) = context.forwarded_term(rule)
+            {
+                note_as_alias(context, feature, term);
+            }
             level.as_number("a feature").map_err(|fault| at_rule(context, rule, fault))?
         }
         None => 0.0,
@@ -65,6 +70,17 @@ pub fn feature(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
         level = with_pretences(context, feature, asked, level)?;
     }
     Ok(Value::Number(((level + NUDGE).min(HIGHEST) as u32).into()))
+}
+
+/// Lets the store answer for a feature whose rule is only an emotion, which has just been read.
+fn note_as_alias(context: &mut Context, feature: FunctionId, term: FunctionId) {
+    if context.term_parts(&Value::Function(term), "emotion").is_some()
+        && let Some(store) = context.state::<Store>()
+        && let Some(mut answer) = store.answers.get(term).copied()
+    {
+        answer.term = feature;
+        store.answers.keep(answer);
+    }
 }
 
 fn with_pretences(context: &mut Context, feature: FunctionId, asked: Pattern, mut felt: f64) -> Outcome<f64> {

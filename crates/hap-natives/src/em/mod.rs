@@ -4,6 +4,7 @@
 //! the types, the generators and the feature map are Hap source in `stdlib/em`. An agent has no store until
 //! it is given something to keep, and is not woken while nothing in it can fade.
 
+mod answers;
 mod blend;
 mod bucket;
 mod decay;

@@ -6,7 +6,7 @@
 use crate::em::blend;
 use crate::em::bucket::{Pattern, Structure};
 use crate::em::hierarchy::as_emotion;
-use crate::em::store::{Answer, Store, at_rule, bit};
+use crate::em::store::{Store, at_rule};
 use hap_ir::FunctionId;
 use hap_runtime::{Context, Outcome, Value};
 use indexmap::IndexSet;
@@ -30,46 +30,40 @@ pub fn total_unseen(context: &mut Context, emotion: FunctionId, toward: &Value) 
     if store.unlinked {
         return Some(blend::intensity(store.nodes[place].bucket.tally(pattern).weight).into());
     }
-    let mut answer = Answer { emotion, intensity: 0, will_change: false, sources: 0 };
     let is_blended = !store.nodes[place].combines_in_script;
-    is_blended.then(|| store.blended(place, pattern, &mut answer).into())
+    is_blended.then(|| store.blended(place, pattern, &mut false).into())
 }
 
 fn intensity(context: &mut Context, emotion: FunctionId, pattern: Pattern) -> Outcome<f64> {
     let Some(store) = Store::of(context)? else { return Ok(0.0) };
     let is_general = pattern.toward.is_nil() && pattern.cause.is_nil();
-    let answer = match store.answers.iter().flatten().find(|answer| answer.emotion == emotion) {
-        Some(answer) if is_general => *answer,
-        _ => {
-            let mut answer = Answer { emotion, intensity: 0, will_change: false, sources: 0 };
-            if let Some(place) = store.find(emotion) {
-                if store.nodes[place].combines_in_script {
-                    return combine_in_script(context, place, pattern);
-                }
-                answer.intensity = store.blended(place, pattern, &mut answer) as u8;
+    let (level, will_change) = match is_general.then(|| store.answer(emotion)).flatten() {
+        Some(answer) => (answer.intensity.into(), answer.will_change),
+        None => match store.find(emotion) {
+            None => (0, false),
+            Some(place) if store.nodes[place].combines_in_script => {
+                return combine_in_script(context, place, pattern);
             }
-            if is_general {
-                let vacant = store.answers.iter().position(Option::is_none);
-                store.answers[vacant.unwrap_or(emotion.0 as usize % store.answers.len())] = Some(answer);
+            Some(place) => {
+                let mut will_change = false;
+                (store.blended(place, pattern, &mut will_change), will_change)
             }
-            answer
-        }
+        },
     };
-    if answer.will_change {
+    if will_change {
         context.will_change();
     }
-    Ok(answer.intensity.into())
+    Ok(level.into())
 }
 
 impl Store {
-    fn blended(&mut self, place: usize, pattern: Pattern, answer: &mut Answer) -> u32 {
+    fn blended(&mut self, place: usize, pattern: Pattern, will_change: &mut bool) -> u32 {
         let own = self.nodes[place].bucket.tally(pattern);
-        answer.will_change |= own.changing > 0;
-        answer.sources |= bit(place);
+        *will_change |= own.changing > 0;
         let mut weight = own.weight;
         for index in 0..self.nodes[place].children.len() {
             let child = self.nodes[place].children[index];
-            weight += blend::whole_weight(self.blended(child, pattern, answer));
+            weight += blend::whole_weight(self.blended(child, pattern, will_change));
         }
         blend::intensity(weight)
     }

@@ -6,11 +6,16 @@
 use crate::em::bucket::{self, Structure};
 use crate::em::features::Pretence;
 use crate::em::store::Store;
+use hap_ir::FunctionId;
 use hap_runtime::{Fault, HeapVisitor, NativeState, Outcome, Value};
 
 impl NativeState for Store {
     fn duplicate(&self) -> Box<dyn NativeState> {
         Box::new(self.clone())
+    }
+
+    fn peek_term(&self, term: FunctionId) -> Option<f64> {
+        self.peek(term)
     }
 
     fn visit_heap(&self, visitor: &mut HeapVisitor) {

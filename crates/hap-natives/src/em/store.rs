@@ -1,5 +1,6 @@
 //! All that Em keeps for one agent.
 
+use crate::em::answers::Answers;
 use crate::em::bucket::Bucket;
 use crate::em::features::Pretence;
 use crate::em::hierarchy::Rules;
@@ -10,9 +11,7 @@ use rustc_hash::FxBuildHasher;
 
 #[derive(Clone, Debug, Default)]
 pub struct Store {
-    /// Answers to queries with neither direction nor cause, until a structure changes. They lie in the store
-    /// itself because, among many agents, reaching a node misses the processor's cache.
-    pub answers: [Option<Answer>; 7],
+    pub answers: Answers,
     /// The types that the agent has ever felt, and those above them, in order of declaration.
     pub types: Vec<FunctionId>,
     /// One for each of `types`.
@@ -30,15 +29,6 @@ pub struct Store {
     pub pretences: Vec<Pretence>,
     /// What the Hap half of the library has put away, by topic and subject.
     pub notes: IndexMap<(Value, Value), Value, FxBuildHasher>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Answer {
-    pub emotion: FunctionId,
-    pub intensity: u8,
-    pub will_change: bool,
-    /// The nodes that it was worked out from.
-    pub sources: Places,
 }
 
 /// A set of nodes, as bits. Past 32 nodes, several share a bit.
@@ -68,7 +58,7 @@ impl Store {
         if store.unlinked {
             crate::em::hierarchy::link(context)?;
         }
-        context.state_unseen().map(Some)
+        Ok(context.state())
     }
 
     /// The agent's store, to change the structures of these nodes. Watches are told.
@@ -76,9 +66,7 @@ impl Store {
         let store = context.state_mut::<Store>()?;
         store.revision += 1;
         store.fading |= places;
-        for answer in &mut store.answers {
-            answer.take_if(|answer| answer.sources & places != 0);
-        }
+        store.answers.mark_stale(places);
         Ok(store)
     }
 
@@ -118,5 +106,5 @@ pub fn at_rule(context: &Context, rule: FunctionId, fault: Fault) -> Fault {
 
 /// An agent with another mind can have a store too, for its notes, but never a structure in it.
 pub fn is_emotional(context: &mut Context) -> bool {
-    context.state::<Store>().is_some_and(Store::has_felt) || context.has_trait("Emotional")
+    context.state::<Store>().is_some_and(|store| store.has_felt()) || context.has_trait("Emotional")
 }

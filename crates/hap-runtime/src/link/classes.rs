@@ -88,17 +88,21 @@ fn listening_by_layer(program: &Program) -> Listening {
 }
 
 /// The layer in whose text a block stands.
-pub(super) fn layer_of(program: &Program, mut block: BlockId) -> LayerId {
-    loop {
-        match program.blocks[block].owner {
-            Owner::Step(step) => block = program.steps[step].block,
-            Owner::Production(production) | Owner::Resume(production) => {
-                return program.productions[production].layer;
-            }
-            Owner::Root(root) => return program.roots[root].layer,
-            Owner::Demon(trigger) => return program.triggers[trigger].layer,
-        }
+pub(super) fn layer_of(program: &Program, block: BlockId) -> LayerId {
+    match outermost_owner(program, block) {
+        Owner::Step(_) => unreachable!("every step is in a block"),
+        Owner::Production(production) | Owner::Resume(production) => program.productions[production].layer,
+        Owner::Root(root) => program.roots[root].layer,
+        Owner::Demon(trigger) => program.triggers[trigger].layer,
     }
+}
+
+/// The production, root or demon in whose body a block stands.
+pub(super) fn outermost_owner(program: &Program, mut block: BlockId) -> Owner {
+    while let Owner::Step(step) = program.blocks[block].owner {
+        block = program.steps[step].block;
+    }
+    program.blocks[block].owner
 }
 
 fn hearing(program: &Program, class: &Class, listening: &Listening) -> FxHashMap<RecordId, Hearing> {

@@ -3,26 +3,37 @@
 use super::LinkedClass;
 use crate::value::{Entity, Label, Line, Origin, Text, Value};
 use hap_ir::{ClassId, Constant, ConstantId, LineId, Program, Table, TemplatePart};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
-/// The commonest results of `kind_of`, made once. Scripts compare these with constants, so they share those constants' bytes.
-pub(crate) struct KindNames(Vec<Arc<Text>>);
+/// The program's plain texts. Scripts compare what the runtime gives them with these, which is quickest if they are shared.
+pub(super) struct Texts<'c>(FxHashMap<&'c str, &'c Value>);
 
-impl KindNames {
-    pub(super) fn new(constants: &Table<ConstantId, Value>) -> Self {
-        let texts =
-            || constants.values().filter_map(|it| if let Value::Text(text) = it { Some(text) } else { None });
-        let name = |kind: &str| {
-            let constant = texts().find(|text| text.as_str() == kind && !text.has_lines());
-            constant.cloned().unwrap_or_else(|| Arc::new(Text::new(kind.into())))
+impl<'c> Texts<'c> {
+    pub fn new(constants: &'c Table<ConstantId, Value>) -> Self {
+        let plain = |value: &'c Value| match value {
+            Value::Text(text) if !text.has_lines() => Some((text.as_str(), value)),
+            _ => None,
         };
-        Self(["number", "entity", "nil", "text", "list", "map", "record", "bool"].map(name).into())
+        Self(constants.values().filter_map(plain).collect())
     }
 
-    pub fn of(&self, value: &Value) -> Value {
-        let name = self.0.iter().find(|name| name.as_str() == value.kind());
-        name.map_or_else(|| Value::text(value.kind()), |name| Value::Text(name.clone()))
+    pub fn get(&self, text: &str) -> Value {
+        self.0.get(text).map_or_else(|| Value::text(text), |constant| (*constant).clone())
+    }
+}
+
+/// The results of `kind_of`, made once.
+pub(crate) struct KindNames([Value; Value::KINDS.len()]);
+
+impl KindNames {
+    pub(super) fn new(texts: &Texts) -> Self {
+        Self(Value::KINDS.map(|kind| texts.get(kind)))
+    }
+
+    #[inline]
+    pub fn of(&self, value: &Value) -> &Value {
+        &self.0[value.kind_index()]
     }
 }
 

@@ -7,7 +7,7 @@ mod scenes;
 pub(crate) mod shortcuts;
 mod slots;
 
-pub(crate) use classes::LinkedClass;
+pub(crate) use classes::{Hearing, LinkedClass};
 pub(crate) use reflection::{GoalField, Reflected, Reflection, annotation_bits};
 pub(crate) use slots::Slots;
 
@@ -23,6 +23,7 @@ pub(crate) struct Tables {
     pub program: Program,
     pub constants: Table<ConstantId, Value>,
     pub kind_names: constants::KindNames,
+    pub annotation_names: Table<AnnotationId, Value>,
     pub labels: Table<LineId, Arc<Label>>,
     pub classes: Table<ClassId, LinkedClass>,
     /// Where each name stands in its layer's members.
@@ -66,12 +67,19 @@ impl Tables {
         let constants = constants::values(&program, &classes, &labels);
         let mut terms: Table<FunctionId, Option<u32>> = program.functions.values().map(|_| None).collect();
         program.terms.iter().zip(0..).for_each(|(term, index)| terms[term.function] = Some(index));
+        let texts = constants::Texts::new(&constants);
+        let scenes = SceneTables::new(&program);
         Self {
             members: program.layers.values().map(positions).collect(),
             annotated: program.steps.values().map(annotated).collect(),
-            shortcuts: Shortcuts::new(&program, &constants, &has_scope, &next_step),
-            scenes: SceneTables::new(&program),
-            kind_names: constants::KindNames::new(&constants),
+            shortcuts: Shortcuts::new(&program, &constants, &has_scope, &next_step, &scenes),
+            scenes,
+            kind_names: constants::KindNames::new(&texts),
+            annotation_names: program
+                .annotations
+                .values()
+                .map(|it| texts.get(program.name(it.name)))
+                .collect(),
             next_step,
             constants,
             labels,

@@ -8,11 +8,11 @@ use crate::host::NoHost;
 use crate::link::Tables;
 use crate::state::{Executable, Options, State};
 use crate::tree::Tree;
-use crate::value::{Entity, EntityId, Value};
+use crate::value::{Entity, EntityId, Shared, Value};
 use hap_ir::{ClassId, GlobalId};
 use hap_save::text::Digest;
 use rustc_hash::FxHashMap;
-use std::sync::{Arc, PoisonError};
+use std::sync::PoisonError;
 
 /// A second story, which never begins, and in which nothing may be changed or drawn at random. A value that cannot be
 /// worked out there is `Unset`.
@@ -126,8 +126,8 @@ impl ValueDigests {
         }
     }
 
-    fn sequence<'v, T>(&mut self, held: &Arc<T>, items: impl Iterator<Item = &'v Value>) -> u32 {
-        let address = Arc::as_ptr(held).addr();
+    fn sequence<'v, T>(&mut self, held: &Shared<T>, items: impl Iterator<Item = &'v Value>) -> u32 {
+        let address = Shared::as_ptr(held).addr();
         if let Some(known) = self.known.get(&address) {
             return *known;
         }
@@ -143,7 +143,7 @@ pub fn are_identical(a: &Value, b: &Value) -> bool {
         |a: &[Value], b: &[Value]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| are_identical(a, b));
     match (a, b) {
         (Value::Number(a), Value::Number(b)) => a.to_bits() == b.to_bits(),
-        (Value::List(a), Value::List(b)) => Arc::ptr_eq(a, b) || all(a, b),
+        (Value::List(a), Value::List(b)) => Shared::ptr_eq(a, b) || all(a, b),
         (Value::Record(a), Value::Record(b)) => a.kind == b.kind && all(&a.fields, &b.fields),
         (Value::Closure(a), Value::Closure(b)) => {
             (a.function, a.this) == (b.function, b.this) && all(&a.captures, &b.captures)

@@ -12,7 +12,7 @@ mod settle;
 mod teams;
 
 use crate::error::Fault;
-use crate::tree::{Site, Stepped, Tree, faults, menus};
+use crate::tree::{NextTurn, Site, Tree, faults, menus, take_plain_turns};
 use crate::value::EntityId;
 use crate::vm::Ending;
 use crate::watches::WatchId;
@@ -80,8 +80,27 @@ impl<'a> Scheduler<'a> {
             self.settle_if_needed();
         }
         self.collect_woken();
-        while self.schedule.is_in_turn || self.begin_next_turn() {
-            let fuel = self.fuel();
+        loop {
+            let mut fuel = self.fuel();
+            if !self.schedule.is_in_turn {
+                let Tree { tables, machine, forest, .. } = &mut self.tree;
+                let next = take_plain_turns(tables, machine, forest, &mut allowance);
+                match next {
+                    NextTurn::None => break,
+                    NextTurn::Later => return Progress::Unfinished,
+                    NextTurn::Whole(agent) if forest.faults.is_set_aside(agent) => {
+                        faults::skip_turn(&mut self.tree, agent);
+                        continue;
+                    }
+                    NextTurn::Whole(agent) if forest.is_in_team(agent) => self.begin_team_turn(agent),
+                    NextTurn::Whole(agent) => self.begin_turn(&[agent]),
+                    NextTurn::Rest { agent, thread, has_succeeded } => {
+                        self.seat(&[agent]);
+                        self.tree.take_over(thread, has_succeeded);
+                    }
+                }
+                fuel = self.fuel();
+            }
             self.tree.machine.set_pause_below(fuel.saturating_sub(allowance));
             if !self.think(fuel.saturating_sub(allowance)) || !self.end_turn() {
                 return self.stopped().unwrap_or(Progress::Unfinished);
@@ -130,6 +149,7 @@ impl<'a> Scheduler<'a> {
     }
 
     fn end_tick(&mut self) {
+        self.tree.machine.set_agent(EntityId::NONE);
         self.tree.machine.world.roster.end_tick();
         faults::review(&mut self.tree);
         self.tree.machine.meter.end_tick();
@@ -152,35 +172,12 @@ impl<'a> Scheduler<'a> {
         }
     }
 
-    /// Starts the turn of the next agent that is awake, if there is one.
-    #[inline]
-    fn begin_next_turn(&mut self) -> bool {
-        let agent = loop {
-            match self.tree.machine.world.roster.next_turn() {
-                Some(agent) if self.tree.forest.faults.is_set_aside(agent) => {
-                    faults::skip_turn(&mut self.tree, agent)
-                }
-                Some(agent) => break agent,
-                None => return false,
-            }
-        };
-        if self.tree.forest.is_in_team(agent) {
-            self.begin_team_turn(agent);
-        } else {
-            self.begin_turn(&[agent]);
-        }
-        true
-    }
-
     /// Starts a turn that these agents take together, as though they had one forest with their roots in this order.
     #[inline(always)]
     fn begin_turn(&mut self, agents: &[EntityId]) {
-        let Tree { machine, forest, .. } = &mut self.tree;
-        machine.meter.begin_turn();
-        machine.tracer.begin_turn(agents);
-        forest.begin_turn();
-        agents.iter().for_each(|agent| forest.join_turn(*agent));
-        (self.schedule.is_in_turn, self.schedule.is_unsettled) = (true, !machine.is_optimised());
+        self.tree.machine.meter.begin_turn();
+        self.tree.machine.tracer.begin_turn(agents);
+        self.seat(agents);
         for &agent in agents {
             let Tree { machine, forest, .. } = &self.tree;
             self.schedule.is_unsettled |= machine.watches.has_dirty(agent);
@@ -191,6 +188,14 @@ impl<'a> Scheduler<'a> {
             }
         }
         self.tree.end_due_at_start(!self.schedule.is_unsettled);
+    }
+
+    #[inline(always)]
+    fn seat(&mut self, agents: &[EntityId]) {
+        let Tree { machine, forest, .. } = &mut self.tree;
+        forest.begin_turn();
+        agents.iter().for_each(|agent| forest.join_turn(*agent));
+        (self.schedule.is_in_turn, self.schedule.is_unsettled) = (true, !machine.is_optimised());
     }
 
     /// Settles and runs steps until no thread is ready. Returns false if the story must pause or stop first.
@@ -205,12 +210,10 @@ impl<'a> Scheduler<'a> {
             if self.fuel() < pause_below {
                 return false;
             }
-            let stepped =
-                self.tree.forest.next_to_run().map(|thread| self.tree.run_step(thread, pause_below));
-            if stepped != Some(Stepped::Onward)
-                && !(self.tree.forest.has_joint_goals() && self.resume_a_scene())
-            {
-                return true;
+            match self.tree.forest.next_to_run() {
+                Some(thread) => self.tree.run_step(thread, pause_below),
+                None if self.tree.forest.has_joint_goals() && self.resume_a_scene() => {}
+                None => return true,
             }
             if self.tree.forest.prompt().is_some() || self.tree.machine.is_paused() {
                 return false;

@@ -6,10 +6,11 @@
 use super::Scheduler;
 use super::conflicts::decide_conflicts;
 use crate::limits::WATCH_WORK;
-use crate::tree::{Letter, Refreshed, Role};
-use crate::value::EntityId;
+use crate::tree::{Letter, Refreshed, Role, Tree};
+use crate::value::{EntityId, Record, Recycled};
 use crate::watches::WatchId;
 use hap_ir::TriggerBody;
+use smallvec::SmallVec;
 use std::mem::take;
 
 /// The dirty watches of the turn's agents, by the stage that deals with them.
@@ -27,6 +28,14 @@ pub(super) struct DirtyWatches {
 }
 
 impl DirtyWatches {
+    #[inline(always)]
+    fn is_empty(&self) -> bool {
+        let Self { annotations, generators, monitors, failed_annotations, priorities, demons, .. } = self;
+        [annotations, generators, monitors, failed_annotations, priorities, demons]
+            .iter()
+            .all(|it| it.is_empty())
+    }
+
     pub fn take_all(&mut self) -> Vec<WatchId> {
         let Self { annotations, generators, monitors, failed_annotations, priorities, demons, .. } =
             take(self);
@@ -46,7 +55,7 @@ impl Scheduler<'_> {
     #[inline(never)]
     pub(super) fn settle(&mut self) {
         while take(&mut self.schedule.is_unsettled) && !self.is_turn_over() {
-            let did_something = self.settle_once();
+            let did_something = self.settle_simply().unwrap_or_else(|| self.settle_once());
             self.collect_woken();
             self.schedule.is_unsettled |= did_something;
         }
@@ -55,14 +64,41 @@ impl Scheduler<'_> {
         self.schedule.is_unsettled = !self.tree.machine.is_optimised();
     }
 
+    /// A short cut for [`settle_once`](Self::settle_once), where one agent has nothing to look at but events or one monitor.
+    #[inline(always)]
+    fn settle_simply(&mut self) -> Option<bool> {
+        let Tree { machine, forest, .. } = &mut self.tree;
+        let &[agent] = forest.members() else { return None };
+        let has_more =
+            forest.has_ends_due(agent) || forest.have_rivals_changed(agent) || forest.has_joiners();
+        if has_more
+            || !machine.world.doomed().is_empty()
+            || !self.schedule.dirty.is_empty()
+            || !machine.is_optimised()
+        {
+            return None;
+        }
+        if !machine.watches.has_dirty(agent) {
+            return Some(self.tree.next_letter(agent).map(|letter| self.deliver(agent, letter)).is_some());
+        }
+        let watch = machine
+            .watches
+            .only_dirty(agent)
+            .filter(|watch| forest.role(*watch).is_monitor() && !forest.has_rarer_work(agent))?;
+        machine.watches.pop_dirty(agent);
+        machine.meter.charge(WATCH_WORK);
+        Some(machine.watches.clean(watch) && self.tree.poll_monitor(watch))
+    }
+
     /// Returns true as soon as a stage has done something that the earlier ones must see.
+    #[inline(never)]
     fn settle_once(&mut self) -> bool {
         if self.tree.forest.has_joiners() {
             self.draw_in();
         }
         let forest = &*self.tree.forest;
         if !self.tree.machine.world.doomed().is_empty()
-            || forest.members().iter().any(|agent| forest.has_work(*agent))
+            || forest.members().iter().any(|agent| forest.has_ends_due(*agent))
         {
             self.tree.carry_out_requests();
             if self.is_turn_over() {
@@ -143,29 +179,33 @@ impl Scheduler<'_> {
             let agent = self.tree.forest.members()[index];
             Some((agent, self.tree.next_letter(agent)?))
         });
-        let Some((agent, letter)) = next else { return false };
-        let delivery = self.run_generators(agent, letter);
+        next.map(|(agent, letter)| self.deliver(agent, letter)).is_some()
+    }
+
+    #[inline(never)]
+    fn deliver(&mut self, agent: EntityId, letter: Letter) {
+        let Some(moment) = self.run_generators(agent, &letter) else { return };
         // Its demons must see what its generators have changed.
         self.deliver_annotation_changes();
-        delivery.iter().for_each(|delivery| self.start_demons(delivery));
-        true
+        self.start_demons(agent, &letter, moment);
+        Record::recycle(letter.event);
     }
 
-    fn run_generators(&mut self, agent: EntityId, letter: Letter) -> Option<Delivery> {
-        self.can_act(agent).then(|| Delivery {
-            agent,
-            moment: self.tree.run_generators_on(agent, &letter),
-            letter,
-        })
+    /// Returns the moment just after the event.
+    #[inline(always)]
+    fn run_generators(&mut self, agent: EntityId, letter: &Letter) -> Option<u64> {
+        if self.can_act(agent) { Some(self.tree.run_generators_on(agent, letter)) } else { None }
     }
 
-    fn start_demons(&mut self, delivery: &Delivery) {
-        if self.can_act(delivery.agent) {
-            self.tree.start_demons_on(delivery.agent, &delivery.letter, delivery.moment);
+    #[inline(always)]
+    fn start_demons(&mut self, agent: EntityId, letter: &Letter, moment: u64) {
+        if self.can_act(agent) {
+            self.tree.start_demons_on(agent, letter, moment);
         }
     }
 
     /// An agent may have been destroyed in the meantime.
+    #[inline(always)]
     fn can_act(&self, agent: EntityId) -> bool {
         !self.is_turn_over() && self.tree.forest.is_in_turn(agent)
     }
@@ -184,7 +224,7 @@ impl Scheduler<'_> {
 
     #[inline(never)]
     fn deliver_some_changes(&mut self) -> bool {
-        let mut deliveries = Vec::new();
+        let mut deliveries = SmallVec::<[Delivery; 2]>::new();
         while !self.is_turn_over() {
             self.gather_all_that_may_have_changed();
             if self.schedule.dirty.annotations.is_empty() {
@@ -194,16 +234,22 @@ impl Scheduler<'_> {
             if changes.is_empty() && !self.has_dirty() {
                 break;
             }
-            deliveries.extend(
-                changes.into_iter().filter_map(|(agent, letter)| self.run_generators(agent, letter?)),
-            );
+            for (agent, letter) in changes {
+                if let Some(letter) = letter
+                    && let Some(moment) = self.run_generators(agent, &letter)
+                {
+                    deliveries.push(Delivery { agent, letter, moment });
+                }
+            }
         }
-        deliveries.iter().for_each(|delivery| self.start_demons(delivery));
-        !deliveries.is_empty() || self.is_turn_over()
+        deliveries.iter().for_each(|it| self.start_demons(it.agent, &it.letter, it.moment));
+        let has_delivered = !deliveries.is_empty();
+        deliveries.into_iter().for_each(|delivery| Record::recycle(delivery.letter.event));
+        has_delivered || self.is_turn_over()
     }
 
     /// For each annotation that has changed, returns its agent and, if that listens, its event.
-    fn refresh_annotations(&mut self) -> Vec<(EntityId, Option<Letter>)> {
+    fn refresh_annotations(&mut self) -> SmallVec<[(EntityId, Option<Letter>); 2]> {
         let mut watches = take(&mut self.schedule.dirty.annotations);
         watches.retain(|watch| self.tree.machine.watches.clean(*watch));
         let forest = &*self.tree.forest;
@@ -213,7 +259,7 @@ impl Scheduler<'_> {
                 .node_order(forest.node_watched_by(*a), forest.node_watched_by(*b))
                 .then(index(*a).cmp(&index(*b)))
         });
-        let mut changes = Vec::new();
+        let mut changes = SmallVec::new();
         for watch in watches.drain(..) {
             match self.tree.refresh_annotation(watch) {
                 Refreshed::Unchanged => {}

@@ -26,7 +26,7 @@ impl Linked {
         let tables = Tables::new(program);
         Ok(Self {
             executable: Executable {
-                evaluators: Evaluators::new(&tables),
+                evaluators: Evaluators::new(&tables, &natives),
                 tables,
                 natives,
                 starting: Default::default(),

@@ -21,7 +21,7 @@ use crate::scheduler::{Progress, Scheduler};
 use crate::state::{Options, State};
 use crate::trace::Record;
 use crate::tree::Tree;
-use crate::value::{Entity, Text, Value};
+use crate::value::{Entity, Shared, Text, Value};
 use crate::vm::{Ending, Printer};
 use hap_ir::{ClassId, GlobalId, NameId, Program};
 use observers::Observers;
@@ -140,7 +140,7 @@ impl Story {
     }
 
     /// The same, with its lines.
-    pub fn prompt(&self) -> Option<&Arc<Text>> {
+    pub fn prompt(&self) -> Option<&Shared<Text>> {
         self.state.forest.prompt_text()
     }
 
@@ -228,8 +228,7 @@ impl Story {
     pub fn peek_field(&self, entity: Entity, name: NameId) -> Option<&Value> {
         let world = &self.state.machine.world;
         let slot = self.linked.executable.tables.classes.get(entity.class)?.slots.get(name)?;
-        let value = world.is_alive(entity).then(|| &world.fields(entity.id)[slot]);
-        value.filter(|value| !matches!(value, Value::Unset))
+        world.field_if_alive(entity, slot).filter(|value| !matches!(value, Value::Unset))
     }
 
     pub fn set_field(&mut self, entity: Entity, name: NameId, value: Value) -> Result<(), Box<RunError>> {

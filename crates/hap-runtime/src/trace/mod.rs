@@ -10,11 +10,10 @@ mod tracer;
 pub use threads::{Activity, Thread};
 pub(crate) use tracer::{Enclosing, Tracer};
 
-use crate::value::{Entity, Text};
+use crate::value::{Entity, Shared, Text};
 use hap_ir::{ProductionId, Span, StepId, TriggerId};
 use serde::Serialize;
 use std::fmt;
-use std::sync::Arc;
 
 /// The id of a record. Ids count from 1, so 0 stands for none.
 pub(crate) type TraceId = u64;
@@ -52,7 +51,7 @@ pub struct Change {
 pub enum TraceEvent {
     /// A line of the story. This alone is recorded when the story is not traced.
     Print {
-        text: Arc<Text>,
+        text: Shared<Text>,
         /// The agent that was running.
         speaker: Option<Entity>,
     },

@@ -2,9 +2,8 @@
 
 use super::sent::SentEvents;
 use super::{Change, Clause, Monitor, Reading, Record, TraceEvent, TraceId};
-use crate::value::{self, Entity, EntityId, HeapVisitor, Value};
+use crate::value::{self, Entity, EntityId, HeapVisitor, Shared, Value};
 use hap_ir::{Span, TriggerId};
-use std::sync::Arc;
 
 const RECORD_BYTES: usize = 256;
 /// A chosen agent's turn is traced this far. Its records cost no work, so nothing else would stop a runaway's.
@@ -55,7 +54,7 @@ pub(crate) enum Enclosing {
     /// A generator that has no record yet. It gets one when it first does something worth recording.
     Generator {
         trigger: TriggerId,
-        event: Option<Arc<value::Record>>,
+        event: Option<Shared<value::Record>>,
         cause: TraceId,
     },
 }
@@ -68,6 +67,11 @@ impl Tracer {
 
     pub fn traces_all(&self) -> bool {
         self.traces_all
+    }
+
+    #[inline]
+    pub fn traces_no_one(&self) -> bool {
+        !self.traces_all && self.chosen.is_empty()
     }
 
     pub fn trace_all(&mut self, on: bool) {

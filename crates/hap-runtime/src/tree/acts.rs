@@ -38,7 +38,7 @@ impl Tree<'_> {
     /// Claims an act's resources for the end of this turn, or else makes it wait for them.
     #[inline(always)]
     pub(super) fn claim(&mut self, id: ThreadId, call: ActCall) -> Signal {
-        let is_free = !self.forest.agent(self.forest.threads[id].agent).first_holder.is_some();
+        let is_free = self.forest.are_free(self.forest.threads[id].agent, call.uses);
         if is_free && !self.forest.has_joint_goals() || self.make_room(id, call) {
             self.forest.hold(id, call.uses);
             let index = self.forest.turn.claims.len() as u32;
@@ -171,26 +171,35 @@ impl Tree<'_> {
         let call = self.forest.act_of(id).0;
         self.forest.threads[id].cursor = self.forest.moment;
         self.machine.set_agent(self.forest.threads[id].agent);
-        if let Some(ticks) = self.forest.paused_act() {
-            self.forest.set_paused_act(None);
-            self.run_body(id, call, Some(ticks), true);
-            return self.destroy_doomed();
-        }
-        let duration = self.duration_of(id, call);
-        let is_hosted =
-            self.program().acts[call.act].is_extern && duration.is_some() && hosting::start(self, id, call);
-        if self.machine.tracer.is_on() {
-            self.trace_performance(id, call, duration.filter(|_| !is_hosted));
-        }
+        let (duration, is_hosted) = match self.forest.paused_act() {
+            Some(ticks) => (Some(ticks), false),
+            None => self.begin_performing(id, call),
+        };
+        self.forest.set_paused_act(None);
         if !is_hosted {
             self.run_body(id, call, duration, is_last);
         }
         self.destroy_doomed();
     }
 
+    /// Returns an act's duration, and whether the host has taken it on.
+    #[inline(always)]
+    fn begin_performing(&mut self, id: ThreadId, call: ActCall) -> (Option<u64>, bool) {
+        let duration = self.duration_of(id, call);
+        let is_hosted =
+            self.program().acts[call.act].is_extern && duration.is_some() && hosting::start(self, id, call);
+        if self.machine.tracer.is_on() {
+            self.trace_performance(id, call, duration.filter(|_| !is_hosted));
+        }
+        (duration, is_hosted)
+    }
+
     /// In ticks, or `None` after an error.
     #[inline]
     pub(super) fn duration_of(&mut self, id: ThreadId, call: ActCall) -> Option<u64> {
+        if let Some(ticks) = shortcuts::duration(self, call.act) {
+            return Some(ticks);
+        }
         let act = &self.program().acts[call.act];
         let evaluate = |ticks| {
             self.attempt_in_act(id, call.frame, |tree| {
@@ -201,7 +210,7 @@ impl Tree<'_> {
     }
 
     /// Runs an act's body, and sets the time at which the act ends.
-    #[inline]
+    #[inline(always)]
     pub(super) fn run_body(&mut self, id: ThreadId, call: ActCall, duration: Option<u64>, may_pause: bool) {
         let (act, now) = (&self.program().acts[call.act], self.machine.world.tick());
         let value = duration.and_then(|_| {
@@ -223,7 +232,7 @@ impl Tree<'_> {
     }
 
     /// Runs an act's body or one of its handlers, and returns its value unless it failed.
-    #[inline(never)]
+    #[inline(always)]
     fn run_in_act(&mut self, id: ThreadId, call: ActCall, code: CodeId, may_pause: bool) -> Option<Value> {
         let outer = self.machine.tracer.enter(|| Enclosing::Record(self.forest.links.of_thread(id).1));
         let value = self.attempt_in_act(id, call.frame, |tree| {
@@ -273,7 +282,12 @@ impl Tree<'_> {
             End::Failed => None,
         };
         if let Some(handler) = handler {
-            self.run_in_act(id, call, handler, false);
+            self.run_handler(id, call, handler);
         }
+    }
+
+    #[inline(never)]
+    fn run_handler(&mut self, id: ThreadId, call: ActCall, handler: CodeId) {
+        self.run_in_act(id, call, handler, false);
     }
 }

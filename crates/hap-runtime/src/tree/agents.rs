@@ -173,7 +173,15 @@ impl Tree<'_> {
     }
 
     /// Does what code has asked to be done when it ends. An act's requests of goals wait for the next settling.
+    #[inline(always)]
     pub fn carry_out_requests(&mut self) {
+        if self.forest.has_had_requests || !self.machine.world.doomed().is_empty() {
+            self.carry_out_some_requests();
+        }
+    }
+
+    #[inline(never)]
+    fn carry_out_some_requests(&mut self) {
         self.destroy_doomed();
         while !self.forest.turn.is_performing && !self.machine.has_ended() {
             let has_requests = |agent: &&EntityId| {

@@ -27,6 +27,9 @@ impl<'a> Tree<'a> {
     /// Chooses for the goal at a thread's top.
     pub(super) fn choose(&mut self, thread: ThreadId) -> Signal {
         let node = self.forest.threads[thread].top;
+        if let Some(signal) = shortcuts::choose_unheard(self, thread, node) {
+            return signal;
+        }
         let is_heard =
             self.is_heard(Reflected::GoalChoosing, node, self.forest.nodes[node].goal().choices.annotated);
         let goal = self.forest.nodes[node].goal_mut();
@@ -216,6 +219,7 @@ impl<'a> Tree<'a> {
     }
 
     /// How a goal's arguments were written.
+    #[inline(always)]
     pub(super) fn shape_of(&self, node: NodeId) -> &'a Shape {
         const NO_ARGUMENTS: &Shape = &Shape { count: 0, named: Vec::new() };
         match &self.program().steps[self.forest.nodes[node].step].kind {
@@ -331,7 +335,8 @@ impl<'a> Tree<'a> {
                 .annotations
                 .as_ref()
                 .is_some_and(|own| own.priority.is_some());
-            if !is_written && (!production.declared.is_empty() || goal.own_priority != OwnPriority::Inherited)
+            if !is_written
+                && (!production.declared.is_empty() || goal.own_priority() != OwnPriority::Inherited)
             {
                 self.forest.add_dirty_watch(self.machine, node, Role::SuppliedPriority);
             }

@@ -4,8 +4,7 @@ use super::{Letter, NodeId, ThreadId, Tree};
 use crate::error::Outcome;
 use crate::link::Reflected;
 use crate::trace::{TraceEvent, TraceId};
-use crate::value::{EntityId, Record, Value};
-use std::sync::Arc;
+use crate::value::{EntityId, Record, Shared, Value};
 
 /// What it costs to give an event to one agent.
 const LETTER_WORK: u64 = 4;
@@ -21,24 +20,21 @@ impl Tree<'_> {
         };
         self.machine.meter.count_event()?;
         let Some(audience) = audience else {
-            let cause = self
-                .vm()
-                .trace(|vm| TraceEvent::Emitted { event: vm.printer().event(event), audience: None });
-            self.machine.tracer.sent.note(event, cause);
+            let cause = self.trace_emission(event, None);
             return self.broadcast(Letter { event: event.clone(), cause });
         };
         let audience = if let Value::List(list) = audience { list } else { std::slice::from_ref(audience) };
-        audience.iter().try_for_each(|one| one.as_entity("whoever an event is for").map(drop))?;
+        if let Some(other) = audience.iter().find(|one| !matches!(one, Value::Entity(_))) {
+            return Err(other.is_not("whoever an event is for", "an agent or a thing"));
+        }
         self.vm().spend_allocating(LETTER_WORK * audience.len() as u64)?;
-        let audience = audience.iter().filter_map(|one| one.as_entity("").ok());
-        let cause = self.vm().trace(|vm| TraceEvent::Emitted {
-            event: vm.printer().event(event),
-            audience: Some(audience.clone().map(|entity| tables.entity_name(entity)).collect()),
-        });
-        self.machine.tracer.sent.note(event, cause);
-        for entity in audience {
-            if self.machine.world.is_alive(entity) && self.machine.world.roster.takes_turns(entity.id) {
-                self.forest.has_late_event |= self.has_had_its_turn(entity.id);
+        let cause = if self.machine.tracer.is_on() { self.trace_emission(event, Some(audience)) } else { 0 };
+        for one in audience {
+            if let &Value::Entity(entity) = one
+                && self.machine.world.is_alive(entity)
+                && self.machine.world.roster.takes_turns(entity.id)
+            {
+                self.forest.has_late_event = self.forest.has_late_event || self.has_had_its_turn(entity.id);
                 if tables.classes[entity.class].hearing.contains_key(&event.kind) {
                     self.post(entity.id, Letter { event: event.clone(), cause });
                 }
@@ -47,6 +43,21 @@ impl Tree<'_> {
         Ok(())
     }
 
+    #[inline(never)]
+    fn trace_emission(&mut self, event: &Shared<Record>, audience: Option<&[Value]>) -> TraceId {
+        let tables = self.tables;
+        let names = |all: &[Value]| {
+            all.iter().flat_map(|one| one.as_entity("")).map(|it| tables.entity_name(it)).collect()
+        };
+        let cause = self.vm().trace(|vm| TraceEvent::Emitted {
+            event: vm.printer().event(event),
+            audience: audience.map(names),
+        });
+        self.machine.tracer.sent.note(event, cause);
+        cause
+    }
+
+    #[inline(never)]
     fn broadcast(&mut self, letter: Letter) -> Outcome<()> {
         let roster = &self.machine.world.roster;
         self.forest.has_late_event = self.forest.has_late_event
@@ -66,6 +77,7 @@ impl Tree<'_> {
         Ok(())
     }
 
+    #[inline]
     fn post(&mut self, agent: EntityId, letter: Letter) {
         let mailbox = &mut self.forest.extras_mut(agent).mailbox;
         if !mailbox.has_unread() {
@@ -108,9 +120,12 @@ impl Tree<'_> {
         cause: TraceId,
     ) -> Option<Letter> {
         let kind = self.tables.reflection.events[event as usize]?;
-        let values = std::iter::once(self.goal_value(goal)).chain(more).chain(std::iter::repeat(Value::Nil));
-        let fields = values.take(self.program().records[kind].fields.len()).collect();
-        Some(Letter { event: Arc::new(Record { kind, fields }), cause })
+        let mut values = std::iter::once(self.goal_value(goal)).chain(more);
+        let put = |_, field: &mut Value| {
+            field.put(values.next().unwrap_or_default());
+            Some(())
+        };
+        Some(Letter { event: Record::filled(kind, self.program().records[kind].fields.len(), put)?, cause })
     }
 
     /// Sends such an event to the running agent.

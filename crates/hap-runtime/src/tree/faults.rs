@@ -57,6 +57,10 @@ impl Faults {
         !self.set_aside.is_empty() && self.set_aside.contains(&agent)
     }
 
+    pub fn has_set_aside_any(&self) -> bool {
+        !self.set_aside.is_empty()
+    }
+
     pub fn agents_set_aside(&self) -> impl Iterator<Item = EntityId> {
         self.set_aside.iter().copied()
     }

@@ -19,19 +19,18 @@ use super::watchers::Watcher;
 use super::{NodeId, NodeKind, Origin, OwnPriority, Pause, Site, ThreadId, ThreadState};
 use crate::arena::{Arena, ArenaId};
 use crate::error::RunError;
-use crate::value::{EntityId, Text, Value};
+use crate::value::{EntityId, Shared, Text, Value};
 use crate::vm::{GoalRequest, Machine};
 use crate::watches::WatchId;
 use crate::world::FrameId;
 use hap_ir::{StepId, TriggerId};
-use std::sync::Arc;
 
 #[derive(Clone, Default)]
 pub(crate) struct Forest {
     pub(super) threads: Arena<ThreadId, Thread>,
     pub(super) nodes: Arena<NodeId, Node>,
     /// By entity.
-    agents: Vec<Agent>,
+    pub(super) agents: Vec<Agent>,
     /// By watch.
     pub(super) watchers: Vec<Watcher>,
     pub(super) records: GoalRecords,
@@ -41,13 +40,17 @@ pub(crate) struct Forest {
     pub(super) moment: u64,
     /// Whether an event of this tick is for an agent that has had its turn, even one that does not listen.
     pub(super) has_late_event: bool,
+    /// Whether a watch has ever read anyone's `goals()`.
+    pub(super) are_goals_watched: bool,
+    /// Whether any goal has ever been asked to end or to stand still.
+    pub(super) has_had_requests: bool,
     pub(super) hosting: Hosting,
     pub(super) scenes: Scenes,
     pub(super) menus: Menus,
     /// The tick of the last search for threads that may yet direct, and the earliest of their event cursors.
     pub(super) directing_cursor: Option<(u64, u64)>,
     /// The thread that waits for the player's line or for a menu's answer, and its prompt.
-    pub(super) asking: Option<(ThreadId, Arc<Text>)>,
+    pub(super) asking: Option<(ThreadId, Shared<Text>)>,
     pub(super) survives_errors: bool,
     pub(super) errors: Vec<RunError>,
     pub faults: Faults,
@@ -69,8 +72,6 @@ pub(super) struct Agent {
     pub first_holder: ThreadId,
     /// The watches of its own `when` demons and generators.
     pub first_trigger: WatchId,
-    /// Its position among the agents of the current turn, if it is one of them.
-    pub seat: Option<u32>,
     pub extras: Option<Box<Extras>>,
 }
 
@@ -91,6 +92,14 @@ pub(super) struct Extras {
     pub has_unqueued_threads: bool,
     /// Whether a watch has ever read its `goals()`.
     pub is_watched: bool,
+}
+
+impl Extras {
+    /// Whether its agent has events, requests or leftover threads.
+    #[inline]
+    pub fn has_rarer_work(&self) -> bool {
+        self.has_unqueued_threads || !self.requests.is_empty() || self.mailbox.has_unread()
+    }
 }
 
 impl Forest {
@@ -126,7 +135,7 @@ impl Forest {
 
     /// The same, with its lines.
     #[inline]
-    pub fn prompt_text(&self) -> Option<&Arc<Text>> {
+    pub fn prompt_text(&self) -> Option<&Shared<Text>> {
         self.asking.as_ref().map(|(_, prompt)| prompt)
     }
 
@@ -159,6 +168,11 @@ impl Forest {
         self.agent_mut(id).extras.get_or_insert_with(new)
     }
 
+    pub(super) fn add_request(&mut self, agent: EntityId, goal: Value, request: GoalRequest) {
+        self.has_had_requests = true;
+        self.extras_mut(agent).requests.push((goal, request));
+    }
+
     pub(super) fn all_extras(&self) -> impl Iterator<Item = &Extras> {
         self.agents.iter().filter_map(|agent| agent.extras.as_deref())
     }
@@ -169,18 +183,22 @@ impl Forest {
         self.agent(agent).first_due.is_some() || self.has_rarer_work(agent)
     }
 
+    /// Whether it has threads that are due, or goals that have been asked to end or to stand still.
+    #[inline(always)]
+    pub fn has_ends_due(&self, agent: EntityId) -> bool {
+        self.agent(agent).first_due.is_some()
+            || self.extras(agent).is_some_and(|extras| !extras.requests.is_empty())
+    }
+
     /// Whether an agent has ever had an event, a conflict or an act that had to wait. Most of a crowd have not.
     #[inline]
     pub fn has_extras(&self, agent: EntityId) -> bool {
         self.agent(agent).extras.is_some()
     }
 
-    /// Whether it has events, requests or leftover threads.
     #[inline]
     pub fn has_rarer_work(&self, agent: EntityId) -> bool {
-        self.extras(agent).is_some_and(|extras| {
-            extras.has_unqueued_threads || !extras.requests.is_empty() || extras.mailbox.has_unread()
-        })
+        self.extras(agent).is_some_and(Extras::has_rarer_work)
     }
 
     /// The priority of what stands directly below a node, and whether it can take steps.
@@ -229,40 +247,44 @@ impl Forest {
 
     #[inline(always)]
     pub(super) fn push_node(&mut self, id: ThreadId, kind: NodeKind) -> NodeId {
-        let Thread { top: parent, step, frame, .. } = self.threads[id];
+        let (top, node) = self.push_step_node(id);
+        node.kind = kind;
+        top
+    }
+
+    /// The same for a [`NodeKind::Step`]. A node is large, so it is filled in where it lies.
+    #[inline(always)]
+    pub(super) fn push_step_node(&mut self, id: ThreadId) -> (NodeId, &mut Node) {
+        let top = self.nodes.reuse().unwrap_or_else(|| self.nodes.push_default());
+        let thread = &mut self.threads[id];
+        let parent = std::mem::replace(&mut thread.top, top);
         let inherited = |above: &Node| (above.depth + 1, above.priority, above.pause, above.is_in_scene);
-        let (depth, priority, pause, is_in_scene) = self.nodes.get(parent).map(inherited).unwrap_or_default();
-        let node = self.nodes.insert(Node {
-            kind,
-            parent,
-            thread: id,
-            step,
-            frame,
-            depth,
-            first_watch: WatchId::NONE,
-            first_child: ThreadId::NONE,
-            priority,
-            own_priority: OwnPriority::Inherited,
-            pause,
-            is_in_scene,
-            started_at: 0,
-            events_taken: 0,
-        });
-        self.threads[id].top = node;
-        node
+        let inherited = self.nodes.get(parent).map(inherited).unwrap_or_default();
+        let node = &mut self.nodes[top];
+        (node.depth, node.priority, node.pause, node.is_in_scene) = inherited;
+        (node.parent, node.thread, node.step, node.frame) = (parent, id, thread.step, thread.frame);
+        node.change_own_priority(OwnPriority::Inherited);
+        node.note_start(0, 0);
+        debug_assert!(matches!(node.kind, NodeKind::Step) && !node.first_watch.is_some());
+        node.first_child = ThreadId::NONE;
+        (top, node)
     }
 
     /// Takes away a thread's top node, which has nothing left below it.
     #[inline(always)]
     pub(super) fn pop_node(&mut self, machine: &mut Machine, id: ThreadId) {
-        let top = self.threads[id].top;
-        self.remove_watches(machine, top, |_| true);
-        let (node, thread) = (&self.nodes[top], &mut self.threads[id]);
+        let thread = &mut self.threads[id];
+        let (top, node) = (thread.top, &mut self.nodes[thread.top]);
         (thread.top, thread.frame, thread.step) = (node.parent, node.frame, node.step);
+        node.kind = NodeKind::Step;
+        if node.first_watch.is_some() {
+            self.remove_watches(machine, top, |_| true);
+        }
         self.nodes.release(top);
     }
 
     /// An idle thread that is about to arrive at `step`, behind its siblings.
+    #[inline]
     pub(super) fn add_thread(
         &mut self,
         agent: EntityId,

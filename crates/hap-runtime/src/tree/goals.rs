@@ -11,11 +11,10 @@ use super::{
 use crate::error::{Fault, Outcome};
 use crate::link::{Reflected, annotation_bits};
 use crate::trace::{End, TraceEvent};
-use crate::value::{self, GoalId, List, Value};
+use crate::value::{self, GoalId, List, Shared, Value};
 use crate::watches::{Key, WatchId};
 use crate::world::{Choices, FrameId};
 use hap_ir::{AnnotationId, Expr, NameId, ProductionId};
-use std::sync::Arc;
 
 /// What came of evaluating a watched annotation again.
 pub(crate) enum Refreshed {
@@ -54,10 +53,18 @@ impl<'a> Tree<'a> {
         choices: Choices,
         arguments: FrameId,
     ) -> NodeId {
-        let goal = NodeKind::Goal(Goal {
+        let serial = self.forest.records.next_serial();
+        let Thread { step, top, owner, .. } = self.forest.threads[thread];
+        // The node of a directed step is the script's, and a part has none.
+        let (id, node) = if self.program().steps[step].annotations.is_some() && top != owner {
+            (top, &mut self.forest.nodes[top])
+        } else {
+            self.forest.push_step_node(thread)
+        };
+        node.kind = NodeKind::Goal(Goal {
             name,
             choices,
-            serial: self.forest.records.next_serial(),
+            serial,
             arguments,
             production: None,
             locals: FrameId::NONE,
@@ -72,16 +79,8 @@ impl<'a> Tree<'a> {
             role: GoalRole::Plain,
             has_on_resume: false,
         });
-        let Thread { step, top, owner, .. } = self.forest.threads[thread];
-        // The node of a directed step is the script's, and a part has none.
-        let node = if self.program().steps[step].annotations.is_some() && top != owner {
-            self.forest.nodes[top].kind = goal;
-            top
-        } else {
-            self.forest.push_node(thread, goal)
-        };
         self.notify_forest_readers();
-        node
+        id
     }
 
     pub(super) fn start_goal(&mut self, thread: ThreadId, node: NodeId) -> Signal {
@@ -111,6 +110,17 @@ impl<'a> Tree<'a> {
             return self.end_goal(node, true);
         }
         self.count_failure(node);
+        let is_listening = self.tables.classes[self.machine.me().class].any_interest != 0;
+        if is_listening || self.machine.tracer.is_on() || self.forest.nodes[node].goal().has_scene_state() {
+            self.announce_failure(thread, node);
+        }
+        self.leave_production(node);
+        self.forest.make_ready(thread, ThreadState::Ready(Task::Choose));
+        Signal::Stop
+    }
+
+    #[inline(never)]
+    fn announce_failure(&mut self, thread: ThreadId, node: NodeId) {
         if let Some(production) = self.forest.nodes[node].goal().production {
             let head = &self.program().productions[production];
             let record = self.trace(thread, head.span, |tree| TraceEvent::ProductionFailed {
@@ -127,30 +137,39 @@ impl<'a> Tree<'a> {
         if self.forest.nodes[node].goal().has_scene_state() {
             scenes::end_production(self, node, End::Failed);
         }
-        self.leave_production(node);
-        self.forest.make_ready(thread, ThreadState::Ready(Task::Choose));
-        Signal::Stop
     }
 
     #[inline(always)]
     fn leave_production(&mut self, id: NodeId) {
-        use {Level::Production, Role::*};
-        self.forest.remove_watches(self.machine, id, |role| {
-            matches!(
-                role,
-                SuccessTest(Production) | Context(Production) | Timeout(Production, _) | SuppliedPriority
-            )
-        });
-        let node = &mut self.forest.nodes[id];
+        self.remove_production_watches(id);
+        let (node, frames) = (&mut self.forest.nodes[id], &mut self.machine.world.frames);
         let thread = &mut self.forest.threads[node.thread];
         (thread.frame, thread.step) = (node.frame, node.step);
         let goal = node.goal_mut();
         goal.production = None;
-        self.machine.world.frames.release(std::mem::take(&mut goal.locals));
+        match std::mem::take(&mut goal.locals) {
+            locals if locals != goal.arguments => frames.release(locals),
+            shared if shared.is_some() => frames.shorten(shared),
+            _ => {}
+        }
         self.notify_goal_readers(id);
     }
 
+    #[inline(always)]
+    fn remove_production_watches(&mut self, id: NodeId) {
+        use {Level::Production, Role::*};
+        if self.forest.nodes[id].first_watch.is_some() {
+            self.forest.remove_watches(self.machine, id, |role| {
+                matches!(
+                    role,
+                    SuccessTest(Production) | Context(Production) | Timeout(Production, _) | SuppliedPriority
+                )
+            });
+        }
+    }
+
     /// Ends a goal that has nothing left below it. Its step ends next.
+    #[inline]
     pub(super) fn end_goal(&mut self, node: NodeId, succeeded: bool) -> Signal {
         self.close_goal(node, if succeeded { End::Succeeded } else { End::Failed });
         let (thread, step) = (self.forest.nodes[node].thread, self.forest.nodes[node].step);
@@ -165,7 +184,7 @@ impl<'a> Tree<'a> {
                 let node = &mut self.forest.nodes[node];
                 node.pause = pause;
                 if annotations.priority.is_none() {
-                    (node.own_priority, node.priority) = (OwnPriority::Inherited, priority);
+                    node.set_own_priority(OwnPriority::Inherited, priority);
                 }
             }
         }
@@ -174,7 +193,30 @@ impl<'a> Tree<'a> {
 
     /// Announces a goal's end, and makes its node a plain step.
     #[inline(always)]
-    pub(super) fn close_goal(&mut self, node: NodeId, end: End) {
+    pub(super) fn close_goal(&mut self, id: NodeId, end: End) {
+        let interest = self.tables.classes[self.machine.me().class].any_interest;
+        let (node, frames) = (&mut self.forest.nodes[id], &mut self.machine.world.frames);
+        // Only an interest in every goal has the top bit.
+        let is_heard = interest != 0 && interest & (self.tables.annotated[node.step] | 1 << 31) != 0;
+        let goal = node.goal();
+        let concerns_others = goal.record.is_some() || goal.is_rival || goal.has_scene_state();
+        let (locals, arguments) = (goal.locals, goal.arguments);
+        if concerns_others || self.machine.tracer.is_on() || is_heard {
+            return self.close_noticed_goal(id, end);
+        }
+        node.kind = NodeKind::Step;
+        let thread = &mut self.forest.threads[node.thread];
+        (thread.frame, thread.step) = (node.frame, node.step);
+        frames.release(arguments);
+        if locals != arguments {
+            frames.release(locals);
+        }
+        self.remove_production_watches(id);
+        self.notify_forest_readers();
+    }
+
+    #[inline(never)]
+    fn close_noticed_goal(&mut self, node: NodeId, end: End) {
         if self.forest.nodes[node].goal().has_scene_state() {
             scenes::end_production(self, node, end);
         }
@@ -215,10 +257,11 @@ impl<'a> Tree<'a> {
     }
 
     /// Notifies whatever has read the running agent's `goals()`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn notify_forest_readers(&mut self) {
         let agent = self.machine.agent();
-        if self.forest.extras(agent).is_some_and(|extras| extras.is_watched) {
+        if self.forest.are_goals_watched && self.forest.extras(agent).is_some_and(|extras| extras.is_watched)
+        {
             self.machine.watches.notify(Key::forest(agent));
         }
     }
@@ -295,10 +338,10 @@ impl<'a> Tree<'a> {
             return Refreshed::Unchanged;
         };
         self.notify_goal_readers(node);
-        let name = self.program().name(self.program().annotations[self.declared_on(node)[index].0].name);
+        let annotation = self.declared_on(node)[index].0;
         let cause = self.trace_about_goal(node, |tree, goal| TraceEvent::AnnotationChanged {
             goal,
-            name: name.into(),
+            name: tree.program().name(tree.program().annotations[annotation].name).into(),
             old: tree.printer().quoted(&old),
             new: tree.printer().quoted(&new),
         });
@@ -308,7 +351,7 @@ impl<'a> Tree<'a> {
         Refreshed::Changed(self.reflected(
             Reflected::AnnotationChanged,
             node,
-            [Value::text(name), old, new],
+            [self.tables.annotation_names[annotation].clone(), old, new],
             cause,
         ))
     }
@@ -393,7 +436,7 @@ impl<'a> Tree<'a> {
             node: id,
             step: Some(node.step),
             choices: goal.choices,
-            args: Value::list(self.machine.world.frames.locals(goal.arguments).iter().cloned()),
+            args: Value::list(self.machine.world.frames.arguments(goal.arguments).iter().cloned()),
             parent,
             annotations: vec![Value::Nil; self.declared_on(id).len()],
             started: self.forest.links.of_goal(id).0,
@@ -429,7 +472,7 @@ impl<'a> Tree<'a> {
             .purely(|vm| declared.iter().map(|(_, expr)| vm.evaluate(*expr)).collect::<Outcome<_>>())?;
         let annotations = declared.iter().map(|(annotation, _)| *annotation).collect();
         self.vm().admit(
-            Value::Production(Arc::new(value::Production { id, annotations, values: List::new(values) })),
+            Value::Production(Shared::new(value::Production { id, annotations, values: List::new(values) })),
             1,
         )
     }

@@ -26,11 +26,7 @@ const MAX_DEPTH: usize = 100;
 #[inline]
 pub(super) fn trim_history(tree: &mut Tree) {
     let agent = tree.machine.agent();
-    if tree
-        .forest
-        .extras(agent)
-        .is_some_and(|extras| extras.mailbox.history.len() > extras.mailbox.trim_above)
-    {
+    if tree.forest.extras(agent).is_some_and(|extras| extras.mailbox.is_due_for_trimming()) {
         trim(tree, agent);
     }
 }

@@ -1,16 +1,15 @@
 //! An agent's events: those still to be delivered, and those that a `wait for` may look back on.
 
 use crate::trace::TraceId;
-use crate::value::{HeapVisitor, Record};
+use crate::value::{HeapVisitor, Record, Shared};
 use crate::watches::WatchId;
 use hap_ir::RecordId;
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 /// An event for one agent. The letters of a broadcast share the event itself.
 #[derive(Clone)]
 pub(crate) struct Letter {
-    pub event: Arc<Record>,
+    pub event: Shared<Record>,
     /// The trace record that it came from.
     pub cause: TraceId,
 }
@@ -33,6 +32,11 @@ impl Mailbox {
     #[inline]
     pub(super) fn has_unread(&self) -> bool {
         !self.unread.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn is_due_for_trimming(&self) -> bool {
+        self.history.len() > self.trim_above
     }
 
     /// The index in `history` of the first event that was delivered at this moment or later.

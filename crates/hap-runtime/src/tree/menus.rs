@@ -7,11 +7,10 @@ use super::{Forest, NodeKind, Role, ThreadId, ThreadState, Tree};
 use crate::error::Outcome;
 use crate::limits::WATCH_WORK;
 use crate::trace::{ConsideredOption, TraceEvent, TraceId};
-use crate::value::{HeapVisitor, Text, Value};
+use crate::value::{HeapVisitor, Shared, Text, Value};
 use crate::watches::WatchId;
 use hap_ir::{BlockId, Menu, StepId, StepKind};
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 /// The prompt of a story that stands still at a menu.
 const PROMPT: &str = "> ";
@@ -91,7 +90,7 @@ pub(crate) fn wait(tree: &mut Tree, serial: u64, menu: OpenMenu) -> bool {
     if written(tree, thread).1.live {
         watch = tree.forest.add_watch(tree.machine, tree.forest.threads[thread].top, Role::Wait(thread));
     } else {
-        is_sound &= tree.forest.asking.replace((thread, Arc::new(Text::new(PROMPT.into())))).is_none();
+        is_sound &= tree.forest.asking.replace((thread, Shared::new(Text::new(PROMPT.into())))).is_none();
     }
     tree.forest.threads[thread].state = ThreadState::AtMenu { watch, serial };
     is_sound

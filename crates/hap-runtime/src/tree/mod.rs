@@ -51,7 +51,8 @@ pub(crate) use priorities::Suspension;
 pub(crate) use records::GoalRecord;
 pub(crate) use saving::{Builder, Counters};
 pub(crate) use scenes::{Cast, Resumable, take_resources};
-pub(crate) use steps::{Stepped, is_effect_only};
+pub(crate) use shortcuts::{NextTurn, take_plain_turns};
+pub(crate) use steps::is_effect_only;
 pub(crate) use thread::{ActCall, ActEnd, ActState, Origin, Sleep, Task, ThreadId, ThreadState};
 pub(crate) use watchers::{Level, Role};
 
@@ -195,18 +196,25 @@ impl<'a> Tree<'a> {
         error
     }
 
-    /// Whether the forests may grow.
-    #[inline]
+    #[inline(always)]
+    fn has_room_to_grow(&self) -> bool {
+        self.forest.size() < self.machine.meter.limits().live_goals
+    }
+
+    /// The same, as an error.
+    #[inline(always)]
     fn allow_growth(&self) -> Outcome<()> {
+        if self.has_room_to_grow() { Ok(()) } else { Err(self.too_large()) }
+    }
+
+    #[cold]
+    fn too_large(&self) -> Fault {
         let limit = self.machine.meter.limits().live_goals;
-        if self.forest.size() < limit {
-            return Ok(());
-        }
         let message = format!("the story has passed the limit of {limit} live goals, blocks and threads");
-        Err(Fault::limit(
+        Fault::limit(
             message,
             "live_goals",
             "look for a goal that calls itself without end, or threads that never end",
-        ))
+        )
     }
 }

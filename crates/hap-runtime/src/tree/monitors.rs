@@ -9,11 +9,12 @@ use crate::error::Outcome;
 use crate::limits::WATCH_WORK;
 use crate::trace::{End, Monitor, TraceEvent, TraceId, link};
 use crate::value::Value;
+use crate::vm::watch_comparisons;
 use crate::watches::{Key, WatchId};
 use hap_ir::{Annotations, CodeId, Monitors, RecordId, Span, Step, StepKind};
 use std::cmp::Ordering;
 
-impl Tree<'_> {
+impl<'a> Tree<'a> {
     /// Runs pure code for a watch, which from then on depends on just what that code read.
     #[inline]
     pub(super) fn watching<T>(&mut self, watch: WatchId, evaluate: impl FnOnce(&mut Self) -> T) -> T {
@@ -43,6 +44,14 @@ impl Tree<'_> {
         self.attempt(site, |tree| tree.watching(watch, evaluate))
     }
 
+    /// Evaluates a watched condition that only compares its agent's fields with constants.
+    #[inline(always)]
+    pub(super) fn test_at_a_glance(&mut self, watch: WatchId, condition: CodeId) -> Option<bool> {
+        self.tables.shortcuts.comparisons[condition].as_ref().filter(|_| !self.machine.has_ended())?;
+        self.machine.set_agent(self.machine.watches.agent_of(watch));
+        watch_comparisons(self.tables, self.machine, watch, condition)
+    }
+
     /// Evaluates any watch, and says whether settling would do something about it.
     pub fn would_react(&mut self, watch: WatchId) -> bool {
         match self.forest.role(watch) {
@@ -57,13 +66,28 @@ impl Tree<'_> {
     }
 
     /// Starts the monitors of the annotated step that a thread is starting. Returns its outcome if they decide it.
+    #[inline(always)]
     pub(super) fn start_monitors(
         &mut self,
         thread: ThreadId,
         step: &Step,
         annotations: &Annotations,
     ) -> Option<bool> {
-        let (node, now) = (self.note_start(thread), self.machine.world.tick());
+        let node = self.note_start(thread);
+        let Monitors { success_test: None, context: None, timeout: None } = annotations.monitors else {
+            return self.start_some_monitors(thread, node, step, annotations);
+        };
+        None
+    }
+
+    #[inline(never)]
+    fn start_some_monitors(
+        &mut self,
+        thread: ThreadId,
+        node: NodeId,
+        step: &Step,
+        annotations: &Annotations,
+    ) -> Option<bool> {
         let Monitors { success_test, context, timeout } = annotations.monitors;
         let roles = [
             success_test.map(|_| Role::SuccessTest(Level::Step)),
@@ -85,17 +109,16 @@ impl Tree<'_> {
             else {
                 return Some(false);
             };
-            self.set_timeout(node, Level::Step, now.saturating_add(ticks));
+            self.set_timeout(node, Level::Step, self.machine.world.tick().saturating_add(ticks));
         }
         None
     }
 
     /// Notes when a thread starts its annotated step, and returns that step's node.
     #[inline]
-    pub(super) fn note_start(&mut self, thread: ThreadId) -> NodeId {
+    fn note_start(&mut self, thread: ThreadId) -> NodeId {
         let Thread { top, events_taken, .. } = self.forest.threads[thread];
-        let node = &mut self.forest.nodes[top];
-        (node.started_at, node.events_taken) = (self.machine.world.tick(), events_taken);
+        self.forest.nodes[top].note_start(self.machine.world.tick(), events_taken);
         top
     }
 
@@ -105,20 +128,21 @@ impl Tree<'_> {
         if deadline <= self.machine.world.tick() {
             self.machine.watches.mark_dirty(watch);
         } else {
-            self.forest.timers.set(deadline, Timer::Timeout(watch));
+            self.forest.timers.set(self.machine.world.tick(), deadline, Timer::Timeout(watch));
         }
     }
 
     /// The monitors of a node's step or of its running production, and the span of that step or production.
-    fn monitors_of(&self, node: NodeId, level: Level) -> (Monitors, Span) {
+    #[inline(always)]
+    fn monitors_of(&self, node: NodeId, level: Level) -> (Option<&'a Monitors>, Span) {
         let (node, program) = (&self.forest.nodes[node], self.program());
         if level == Level::Production
             && let Some(production) = node.goal().production
         {
-            return (program.productions[production].monitors, program.productions[production].span);
+            return (Some(&program.productions[production].monitors), program.productions[production].span);
         }
         let step = &program.steps[node.step];
-        (step.annotations.as_ref().map(|annotations| annotations.monitors).unwrap_or_default(), step.span)
+        (step.annotations.as_ref().map(|annotations| &annotations.monitors), step.span)
     }
 
     /// Evaluates a monitor, and fires it if it is to. Returns whether it did.
@@ -154,8 +178,11 @@ impl Tree<'_> {
             _ => return None,
         };
         let node = self.forest.node_watched_by(watch);
-        let monitors = self.monitors_of(node, level).0;
+        let monitors = self.monitors_of(node, level).0?;
         let test = if fires_on { monitors.success_test } else { monitors.context }?;
+        if let Some(holds) = self.test_at_a_glance(watch, test) {
+            return (holds == fires_on).then_some(holds);
+        }
         let site = if level == Level::Step {
             self.forest.site_of_step(node)
         } else {
@@ -213,7 +240,7 @@ impl Tree<'_> {
         directing::end_directed_goal(self, node, if succeeded { End::Succeeded } else { End::Failed });
         self.remove_below(thread, node);
         self.advance_cursor_to_turn_start(thread);
-        self.forest.returned = Value::Nil;
+        self.forest.returned.set(Value::Nil);
         let signal = if level == Level::Production {
             self.end_production(thread, succeeded)
         } else if self.forest.nodes[node].is_goal() {
@@ -248,6 +275,7 @@ impl Tree<'_> {
         };
         let node = self.forest.node_watched_by(watch);
         let (monitors, around) = self.monitors_of(node, level);
+        let monitors = monitors.copied().unwrap_or_default();
         let (expr, clause) = match monitor {
             Monitor::Timeout => (monitors.timeout, None),
             _ => {
@@ -320,6 +348,11 @@ impl Tree<'_> {
                 self.test_events(thread, watch, event, condition, quietly)
             }
             StepKind::Choose(_) => menus::test(self, thread, quietly),
+            StepKind::WaitUntil { condition, .. }
+                if let Some(holds) = self.test_at_a_glance(watch, condition) =>
+            {
+                holds.then_some(true)
+            }
             StepKind::WaitUntil { condition, .. } => self
                 .evaluate_watch(watch, self.forest.site_of(thread), quietly, |tree| {
                     tree.vm().holds(condition)

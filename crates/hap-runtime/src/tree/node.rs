@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 arena_id!(NodeId);
 
 /// Other parts of the runtime can read a node, but only the tree is ever given one to change.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Node {
     pub kind: NodeKind,
     pub parent: NodeId,
@@ -30,7 +30,9 @@ pub(crate) struct Node {
     pub first_child: ThreadId,
     /// The priority of all that stands directly below it.
     pub priority: f64,
-    pub own_priority: OwnPriority,
+    /// The two halves of an [`OwnPriority`], which take less room apart.
+    own_kind: PriorityKind,
+    own_value: f64,
     /// Whether what stands directly below it can take steps.
     pub pause: Pause,
     /// It is a joint goal or a part, or below one.
@@ -67,9 +69,18 @@ pub(crate) enum OwnPriority {
     Absolute(f64),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy, Default)]
+enum PriorityKind {
+    #[default]
+    Inherited,
+    Relative,
+    Absolute,
+}
+
+#[derive(Clone, Default)]
 pub(crate) enum NodeKind {
     /// An annotated step, from when its thread arrives. It becomes a `Goal` while it pursues one.
+    #[default]
     Step,
     Goal(Goal),
     /// A block's `defer`s so far. Its demons are the node's watches.
@@ -93,6 +104,7 @@ pub(crate) struct Goal {
     pub choices: Choices,
     /// Counts the goals of the story as they start.
     pub serial: u64,
+    /// Its production may have added locals to the same frame, so read them with [`arguments`](crate::world::Frames::arguments).
     pub arguments: FrameId,
     /// The running production, and its frame.
     pub production: Option<ProductionId>,
@@ -125,6 +137,37 @@ pub(crate) struct Failures {
 }
 
 impl Node {
+    #[inline(always)]
+    pub fn own_priority(&self) -> OwnPriority {
+        match self.own_kind {
+            PriorityKind::Inherited => OwnPriority::Inherited,
+            PriorityKind::Relative => OwnPriority::Relative(self.own_value),
+            PriorityKind::Absolute => OwnPriority::Absolute(self.own_value),
+        }
+    }
+
+    /// Also sets what that comes to, below a node of priority `above`.
+    #[inline(always)]
+    pub(super) fn set_own_priority(&mut self, own: OwnPriority, above: f64) {
+        self.priority = own.below(above);
+        self.change_own_priority(own);
+    }
+
+    /// The caller must hand the change down.
+    #[inline(always)]
+    pub(super) fn change_own_priority(&mut self, own: OwnPriority) {
+        (self.own_kind, self.own_value) = match own {
+            OwnPriority::Inherited => (PriorityKind::Inherited, self.own_value),
+            OwnPriority::Relative(offset) => (PriorityKind::Relative, offset),
+            OwnPriority::Absolute(priority) => (PriorityKind::Absolute, priority),
+        };
+    }
+
+    #[inline(always)]
+    pub(super) fn note_start(&mut self, tick: u64, events_taken: u32) {
+        (self.started_at, self.events_taken) = (tick, events_taken);
+    }
+
     #[inline]
     pub fn is_frozen(&self) -> bool {
         self.pause != Pause::None
@@ -145,6 +188,14 @@ impl Node {
     pub(super) fn goal_mut(&mut self) -> &mut Goal {
         let NodeKind::Goal(goal) = &mut self.kind else { unreachable!("the node is not a goal") };
         goal
+    }
+}
+
+impl NodeKind {
+    /// Takes the latest of a scope's `defer`s.
+    #[inline]
+    pub(super) fn pop_defer(&mut self) -> Option<StepId> {
+        if let Self::Scope(defers) = self { defers.pop() } else { None }
     }
 }
 
@@ -181,3 +232,6 @@ impl Goal {
         failures.counts.get(&(production, bindings.clone())).copied().unwrap_or(0)
     }
 }
+
+#[cfg(all(target_pointer_width = "64", not(debug_assertions)))]
+const _: () = assert!(size_of::<Node>() == 128);

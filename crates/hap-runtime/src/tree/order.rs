@@ -32,7 +32,7 @@ impl Forest {
     #[inline(always)]
     fn sibling_order(&self, a: &Thread, b: &Thread) -> Ordering {
         if a.agent != b.agent && !a.owner.is_some() {
-            let key = |agent| (self.agent(agent).seat, agent.index());
+            let key = |agent| (self.seat_of(agent), agent.index());
             return key(a.agent).cmp(&key(b.agent));
         }
         a.family.order.cmp(&b.family.order)
@@ -105,6 +105,7 @@ impl Forest {
         }
     }
 
+    #[inline(always)]
     fn first_sibling(&mut self, id: ThreadId) -> &mut ThreadId {
         let Thread { owner, agent, .. } = self.threads[id];
         if owner.is_some() {
@@ -118,6 +119,9 @@ impl Forest {
     pub(super) fn join_siblings(&mut self, id: ThreadId) {
         let first = *self.first_sibling(id);
         let (previous, next, order) = if first.is_some() {
+            if self.threads[self.threads[first].family.previous].family.order == u32::MAX {
+                self.renumber(first);
+            }
             let last = std::mem::replace(&mut self.threads[first].family.previous, id);
             self.threads[last].family.next = id;
             (last, first, self.threads[last].family.order + 1)
@@ -127,6 +131,30 @@ impl Forest {
         };
         let family = &mut self.threads[id].family;
         (family.previous, family.next, family.order) = (previous, next, order);
+    }
+
+    /// Persistent siblings keep going behind one another, so their numbers rise without end.
+    #[cold]
+    fn renumber(&mut self, first: ThreadId) {
+        let siblings: Vec<ThreadId> = self.siblings(first).collect();
+        siblings.into_iter().zip(0..).for_each(|(id, order)| self.threads[id].family.order = order);
+    }
+
+    /// The same for one that is among them already.
+    #[inline]
+    pub(super) fn move_to_last(&mut self, id: ThreadId) {
+        let Family { previous, next, .. } = self.threads[id].family;
+        let first = *self.first_sibling(id);
+        if next == first {
+            return;
+        }
+        // In a ring, the first becomes the last with no change to the links.
+        if let (true, Some(order)) = (id == first, self.threads[previous].family.order.checked_add(1)) {
+            (*self.first_sibling(id), self.threads[id].family.order) = (next, order);
+            return;
+        }
+        self.leave_siblings(id);
+        self.join_siblings(id);
     }
 
     pub(super) fn leave_siblings(&mut self, id: ThreadId) {
@@ -144,5 +172,29 @@ impl Forest {
         std::iter::successors(first.to_option(), move |id| {
             Some(self.threads[*id].family.next).filter(|next| *next != first)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tree::Origin;
+    use crate::value::EntityId;
+    use crate::world::FrameId;
+
+    #[test]
+    fn siblings_keep_their_order_when_their_numbers_run_out() {
+        let (mut forest, agent) = (Forest::default(), EntityId::new(0, 0));
+        forest.reset_agent(agent);
+        let mut roots = [(); 3].map(|()| {
+            forest.add_thread(agent, NodeId::NONE, Origin::Root, hap_ir::StepId(0), FrameId::NONE, 0)
+        });
+        roots.iter().for_each(|root| forest.threads[*root].family.order += u32::MAX - 3);
+        for moved in [0, 0, 1, 0, 2] {
+            forest.move_to_last(roots[moved]);
+            roots[moved..].rotate_left(1);
+            assert!(forest.siblings(forest.agent(agent).first_root).eq(roots));
+            assert!(roots.is_sorted_by(|a, b| forest.forest_order(*a, *b).is_lt()));
+        }
     }
 }

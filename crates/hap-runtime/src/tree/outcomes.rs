@@ -27,13 +27,15 @@ impl Tree<'_> {
     /// Ends one thing after another, from the inside out, until a thread has a next step or none is left.
     #[inline(always)]
     pub(super) fn carry_up(&mut self, thread: ThreadId, signal: Signal) {
-        if !matches!(signal, Signal::Stop) {
-            self.carry_further(thread, signal);
+        match signal {
+            Signal::Stop => {}
+            Signal::Step(true) => shortcuts::succeed(self, thread),
+            _ => self.carry_further(thread, signal),
         }
     }
 
     #[inline(never)]
-    fn carry_further(&mut self, mut thread: ThreadId, mut signal: Signal) {
+    pub(super) fn carry_further(&mut self, mut thread: ThreadId, mut signal: Signal) {
         self.machine.tracer.set_ended_by(0);
         while !self.machine.has_ended() {
             signal = match signal {
@@ -50,9 +52,6 @@ impl Tree<'_> {
     fn end_step(&mut self, thread: &mut ThreadId, mut succeeded: bool) -> Signal {
         let id = self.forest.threads[*thread].step;
         self.forest.threads[*thread].state = ThreadState::Idle;
-        if succeeded && let Some(signal) = shortcuts::end_step(self, *thread, id) {
-            return signal;
-        }
         let step = &self.program().steps[id];
         let Thread { origin, top, owner, .. } = self.forest.threads[*thread];
         if origin == Origin::Directed && top == owner {
@@ -96,10 +95,13 @@ impl Tree<'_> {
     }
 
     /// Starts a persistent step again: in the next tick if it got nowhere in this one.
-    fn restart(&mut self, id: ThreadId) -> Signal {
+    #[inline]
+    pub(super) fn restart(&mut self, id: ThreadId) -> Signal {
         let Thread { top, step, events_taken, .. } = self.forest.threads[id];
-        self.forest.returned = Value::Nil;
-        self.forest.remove_watches(self.machine, top, |role| role != Role::Priority);
+        self.forest.returned.set(Value::Nil);
+        if self.forest.nodes[top].first_watch.is_some() {
+            self.forest.remove_watches(self.machine, top, |role| role != Role::Priority);
+        }
         self.move_behind_siblings(id);
         let (node, now) = (&self.forest.nodes[top], self.machine.world.tick());
         let took_no_event = node.events_taken == events_taken;
@@ -107,7 +109,9 @@ impl Tree<'_> {
         if took_no_event {
             self.advance_cursor_to_turn_start(id);
         }
-        self.trace(id, self.step_span(id), |_| TraceEvent::Restarted { step, next_tick });
+        if self.machine.tracer.is_on() {
+            self.trace(id, self.step_span(id), |_| TraceEvent::Restarted { step, next_tick });
+        }
         if next_tick {
             self.forest.sleep(self.machine, id, ThreadState::Sleeping(Sleep::BeforeRestart, now + 1));
         } else {
@@ -117,13 +121,13 @@ impl Tree<'_> {
     }
 
     /// The thread must be in no queue.
+    #[inline]
     fn move_behind_siblings(&mut self, id: ThreadId) {
-        self.forest.forget_if_last(id);
+        self.forest.turn.has_last_restarted |= self.forest.turn.last == id;
         if self.forest.threads[id].family.next == id {
             return;
         }
-        self.forest.leave_siblings(id);
-        self.forest.join_siblings(id);
+        self.forest.move_to_last(id);
         self.notify_forest_readers();
         if self.forest.threads[id].queues.has_had_demons {
             self.forest.sort_ready();
@@ -254,11 +258,12 @@ impl Tree<'_> {
         }
     }
 
-    fn remove_node(&mut self, thread: ThreadId, node: NodeId) {
-        match &mut self.forest.nodes[node].kind {
+    #[inline]
+    pub(super) fn remove_node(&mut self, thread: ThreadId, node: NodeId) {
+        match self.forest.nodes[node].kind {
             NodeKind::Goal(_) => self.close_goal(node, End::Removed),
-            NodeKind::Scope(defers) => {
-                for &step in std::mem::take(defers).iter().rev() {
+            NodeKind::Scope(_) => {
+                while let Some(step) = self.forest.nodes[node].kind.pop_defer() {
                     if let StepKind::Defer(code) = self.program().steps[step].kind
                         && shortcuts::run_defer(self, step).is_none()
                     {

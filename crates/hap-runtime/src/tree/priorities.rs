@@ -22,14 +22,13 @@ pub(crate) struct Suspension {
 
 impl<'a> Tree<'a> {
     /// Sets the priority of an annotated step's node, or if it is no constant, watches it.
+    #[inline]
     pub fn watch_priority(&mut self, id: NodeId, priority: Priority) {
         if let Expr::Constant(constant) = priority.value
             && let Value::Number(value) = self.tables.constants[constant]
         {
             let above = self.forest.standing(self.forest.nodes[id].parent).0;
-            let node = &mut self.forest.nodes[id];
-            node.own_priority = OwnPriority::new(priority, value);
-            node.priority = node.own_priority.below(above);
+            self.forest.nodes[id].set_own_priority(OwnPriority::new(priority, value), above);
         } else {
             self.forest.add_dirty_watch(self.machine, id, Role::Priority);
         }
@@ -39,18 +38,18 @@ impl<'a> Tree<'a> {
     pub fn refresh_priority(&mut self, watch: WatchId) -> bool {
         let node = self.forest.node_watched_by(watch);
         let Some(new) =
-            self.evaluate_priority(watch, false).filter(|new| *new != self.forest.nodes[node].own_priority)
+            self.evaluate_priority(watch, false).filter(|new| *new != self.forest.nodes[node].own_priority())
         else {
             return false;
         };
-        self.forest.nodes[node].own_priority = new;
+        self.forest.nodes[node].change_own_priority(new);
         self.hand_down(node);
         true
     }
 
     pub(super) fn would_priority_change(&mut self, watch: WatchId) -> bool {
         self.evaluate_priority(watch, true)
-            != Some(self.forest.nodes[self.forest.node_watched_by(watch)].own_priority)
+            != Some(self.forest.nodes[self.forest.node_watched_by(watch)].own_priority())
     }
 
     /// `None` after an error.
@@ -138,7 +137,7 @@ impl<'a> Tree<'a> {
             NodeKind::Resume => resuming::pause_of(forest, node.parent),
             _ => above,
         };
-        (node.own_priority.below(priority), pause)
+        (node.own_priority().below(priority), pause)
     }
 
     /// The names of the goals that one of the running agent's goals conflicts with.

@@ -1,8 +1,8 @@
 //! Goal records: the fields behind a goal that a script holds as a value.
 //!
 //! A goal gets a record only when something asks for it, and the record outlives the goal for as long as the story
-//! holds a value that refers to it. Reference counts cannot tell that, since a copy of the story, as `undo` keeps,
-//! shares those values. So ended records are freed by a mark-and-sweep collection, at a cost that is spread over the
+//! holds a value that refers to it. A value is only an index, and a copy of the story, as `undo` keeps, has the same
+//! values. So ended records are freed by a mark-and-sweep collection, at a cost that is spread over the
 //! goals which end between two collections.
 
 use super::{Forest, NodeId, NodeKind};
@@ -14,7 +14,6 @@ use crate::world::Choices;
 use hap_ir::{NameId, StepId};
 use rustc_hash::FxHashMap;
 use std::ops::{Index, IndexMut};
-use std::sync::Arc;
 
 #[derive(Clone, Default)]
 pub(super) struct GoalRecords {
@@ -31,7 +30,7 @@ pub(super) struct GoalRecords {
 #[derive(Clone)]
 pub(crate) struct GoalRecord {
     /// `None` once the record is released.
-    pub(super) reference: Option<Arc<Goal>>,
+    pub(super) reference: Option<Goal>,
     /// `NONE` once the goal has ended.
     pub node: NodeId,
     /// The step whose declared annotations `annotations` follows.
@@ -78,7 +77,7 @@ impl GoalRecord {
     }
 
     pub fn value(&self) -> Value {
-        self.reference.clone().map_or(Value::Nil, Value::Goal)
+        self.reference.map_or(Value::Nil, Value::Goal)
     }
 
     fn values(&self) -> impl Iterator<Item = &Value> {
@@ -95,7 +94,7 @@ impl GoalRecords {
 
     pub fn add(&mut self, record: GoalRecord, serial: u64) -> GoalId {
         let id = self.records.insert(record);
-        self.records[id].reference = Some(Arc::new(Goal { id, serial }));
+        self.records[id].reference = Some(Goal { id, serial });
         id
     }
 
@@ -103,7 +102,7 @@ impl GoalRecords {
     #[inline]
     pub fn find(&self, goal: &Goal) -> Option<&GoalRecord> {
         let (_, record) = self.records.occupant(goal.id)?;
-        record.reference.as_ref().is_some_and(|own| own.serial == goal.serial).then_some(record)
+        record.reference.as_ref().is_some_and(|own| own.serial() == goal.serial()).then_some(record)
     }
 
     /// Notes that a record's goal has ended, and says whether it is time for a collection.
@@ -162,7 +161,9 @@ impl Forest {
     #[inline]
     pub fn finish_settling(&mut self, machine: &Machine) {
         if !self.records.settled.is_empty() {
-            self.records.settled = FxHashMap::default();
+            self.records.settled.clear();
+            // Clearing takes as long as the table is large.
+            self.records.settled.shrink_to(8);
         }
         if self.records.is_collection_due() {
             self.collect_records(machine);

@@ -6,11 +6,11 @@ use super::{Forest, Site, Tree, matching, memory};
 use crate::error::{Fault, Outcome};
 use crate::link::{GoalField, Tables};
 use crate::trace::TraceId;
-use crate::value::{Entity, Goal, HeapVisitor, Value};
+use crate::value::{Entity, Goal, HeapVisitor, Record, Shared, Value};
 use crate::vm::{Environment, GoalRequest, GoalSummary, Loan, Reflect, has_no_fields};
 use crate::watches::Key;
 use crate::world::FrameId;
-use hap_ir::{AnnotationId, NameId, RootId};
+use hap_ir::{AnnotationId, Expr, NameId, RootId, TriggerId};
 
 impl Environment for Forest {
     fn emit(&mut self, loan: Loan, event: &Value, audience: Option<&Value>) -> Outcome<()> {
@@ -23,6 +23,16 @@ impl Environment for Forest {
 
     fn create(&mut self, loan: Loan, of: &Value, fields: &[(NameId, Value)]) -> Outcome<Entity> {
         tree(loan, self, |tree| tree.create(of, fields))
+    }
+
+    fn run_generators(
+        &mut self,
+        loan: Loan,
+        this: Entity,
+        generators: &[TriggerId],
+        event: &Shared<Record>,
+    ) -> Outcome<()> {
+        tree(loan, self, |tree| tree.call_generators(this, generators, event))
     }
 
     fn reflect(&mut self, loan: Loan, query: Reflect) -> Outcome<Value> {
@@ -43,7 +53,6 @@ impl Environment for Forest {
             Reflect::Annotation(of, id) => annotation(tree, of, id),
             Reflect::SettledAnnotation(goal, name) => settled_annotation(tree, goal, name),
             Reflect::Request(goal, asked) => request(tree, goal, asked),
-            Reflect::RunGenerators(agent, event) => tree.call_generators(agent, event).map(|()| Value::Nil),
         })
     }
 
@@ -58,6 +67,18 @@ impl Environment for Forest {
     fn goal(&self, goal: &Goal) -> Option<GoalSummary<'_>> {
         let GoalRecord { name, args, step, started, .. } = self.records.find(goal)?;
         Some(GoalSummary { name: *name, arguments: args, step: *step, started: *started })
+    }
+
+    fn annotation<'v>(&'v self, tables: &'v Tables, of: &'v Value, id: AnnotationId) -> Option<&'v Value> {
+        match (of, written_as(tables, self, of, id), tables.program.annotations[id].default) {
+            (_, Some((_, value)), _) => Some(value),
+            (Value::Goal(goal), None, default) if self.records.find(goal).is_some() => match default {
+                None => Some(const { &Value::Nil }),
+                Some(Expr::Constant(constant)) => Some(&tables.constants[constant]),
+                Some(Expr::Code(_)) => None,
+            },
+            _ => None,
+        }
     }
 
     fn enclosing_record(&self) -> TraceId {
@@ -82,12 +103,13 @@ fn tree<T>(
     work(&mut Tree::new(Loan { tables, machine, host }, forest))
 }
 
+#[inline(never)]
 fn goals_of(tree: &mut Tree, agent: Entity) -> Outcome<Value> {
     if !tree.machine.world.is_alive(agent) {
         return Ok(Value::list([]));
     }
     if tree.machine.watches.is_evaluating() {
-        tree.forest.extras_mut(agent.id).is_watched = true;
+        (tree.forest.are_goals_watched, tree.forest.extras_mut(agent.id).is_watched) = (true, true);
         tree.machine.watches.note_read(Key::forest(agent.id));
     }
     let nodes = tree.forest.own_goals(agent.id);
@@ -95,6 +117,7 @@ fn goals_of(tree: &mut Tree, agent: Entity) -> Outcome<Value> {
     Ok(Value::list(nodes.into_iter().map(|node| tree.goal_value(node))))
 }
 
+#[inline(never)]
 fn applicable(tree: &mut Tree, goal: &Value) -> Outcome<Value> {
     let Some(node) = tree.node_of(goal)? else { return Ok(Value::list([])) };
     let node = tree.forest.joint_for(node);
@@ -116,16 +139,18 @@ fn applicable(tree: &mut Tree, goal: &Value) -> Outcome<Value> {
     outcome.and_then(|()| tree.vm().admit(Value::list(found), 0))
 }
 
+#[inline(never)]
 fn request(tree: &mut Tree, goal: &Value, request: GoalRequest) -> Outcome<Value> {
     if let Some(node) = tree.node_of(goal)? {
         let agent = tree.forest.threads[tree.forest.nodes[node].thread].agent;
-        tree.forest.extras_mut(agent).requests.push((goal.clone(), request));
+        tree.forest.add_request(agent, goal.clone(), request);
         tree.machine.watches.wake(agent);
     }
     Ok(Value::Nil)
 }
 
 /// A built-in field of a goal or a production, or else the annotation with that spelling.
+#[inline(never)]
 fn field(tree: &mut Tree, of: &Value, name: NameId) -> Outcome<Value> {
     let program = tree.program();
     match (of, tree.tables.reflection.fields.get(&name)) {
@@ -175,17 +200,18 @@ fn annotation(tree: &mut Tree, of: &Value, id: AnnotationId) -> Outcome<Value> {
     if let Value::Goal(goal) = of {
         tree.read_goal(goal)?;
     }
-    match written_as(tree, of, id) {
+    match written_as(tree.tables, tree.forest, of, id) {
         Some((_, value)) => Ok(value.copy()),
         None => tree.default_of(id),
     }
 }
 
+#[inline(never)]
 fn settled_annotation(tree: &mut Tree, of: &Value, name: &str) -> Outcome<Value> {
     let Value::Goal(goal) = of else { return Err(of.is_not("the first argument", "a goal")) };
     let id = annotation_named(tree, of, |field| tree.program().name(field) == name)
         .ok_or_else(|| Fault::new(format!("there is no annotation `{name}`")))?;
-    let settled = written_as(tree, of, id)
+    let settled = written_as(tree.tables, tree.forest, of, id)
         .and_then(|(index, _)| tree.forest.records.settled_annotation(goal.id, index))
         .cloned();
     settled.map_or_else(|| annotation(tree, of, id), Ok)
@@ -193,9 +219,14 @@ fn settled_annotation(tree: &mut Tree, of: &Value, name: &str) -> Outcome<Value>
 
 /// The index and value of an annotation as it is written, or else of the one that stands in for it.
 #[inline]
-fn written_as<'v>(tree: &'v Tree, of: &'v Value, id: AnnotationId) -> Option<(usize, &'v Value)> {
-    carried(tree.tables, tree.forest, of, id)
-        .or_else(|| carried(tree.tables, tree.forest, of, tree.program().annotations[id].otherwise?))
+fn written_as<'v>(
+    tables: &Tables,
+    forest: &'v Forest,
+    of: &'v Value,
+    id: AnnotationId,
+) -> Option<(usize, &'v Value)> {
+    carried(tables, forest, of, id)
+        .or_else(|| carried(tables, forest, of, tables.program.annotations[id].otherwise?))
 }
 
 #[inline]

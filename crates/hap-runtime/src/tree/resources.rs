@@ -25,6 +25,12 @@ impl Forest {
         self.holders(agent).filter(move |holder| self.act_of(*holder).0.uses & uses != 0)
     }
 
+    /// Whether no act holds any of these.
+    #[inline(always)]
+    pub(super) fn are_free(&self, agent: EntityId, uses: u64) -> bool {
+        !self.agent(agent).first_holder.is_some() || self.holders_of(agent, uses).next().is_none()
+    }
+
     /// A holder that keeps a thread from claiming these resources.
     pub(super) fn blocker_of(&self, id: ThreadId, uses: u64) -> Option<ThreadId> {
         let priority = self.priority_of(id);

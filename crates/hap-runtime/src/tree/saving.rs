@@ -11,12 +11,11 @@ use super::{
 };
 use crate::host::ActTicket;
 use crate::trace::TraceId;
-use crate::value::{EntityId, GoalId, Text, Value};
+use crate::value::{EntityId, GoalId, Shared, Text, Value};
 use crate::vm::GoalRequest;
 use crate::watches::WatchId;
 use crate::world::FrameId;
 use hap_ir::{ProductionId, StepId, TriggerId};
-use std::sync::Arc;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Counters {
@@ -66,7 +65,9 @@ impl Forest {
     }
 
     pub fn ran_last(&self, thread: ThreadId) -> bool {
-        self.turn.last == thread && self.is_in_turn(self.threads[thread].agent)
+        self.turn.last == thread
+            && !self.turn.has_last_restarted
+            && self.is_in_turn(self.threads[thread].agent)
     }
 
     /// The trace records of a goal's start and of its last choice.
@@ -110,7 +111,7 @@ impl Builder<'_, '_> {
     }
 
     pub fn add_request(&mut self, agent: EntityId, goal: Value, request: GoalRequest) {
-        self.0.forest.extras_mut(agent).requests.push((goal, request));
+        self.0.forest.add_request(agent, goal, request);
     }
 
     pub fn remember(&mut self, agent: EntityId, key: (Remembered, Value), recollection: Recollection) {
@@ -180,7 +181,7 @@ impl Builder<'_, '_> {
     }
 
     /// Returns false if another thread is asking already.
-    pub fn set_asking(&mut self, id: ThreadId, prompt: Arc<Text>) -> bool {
+    pub fn set_asking(&mut self, id: ThreadId, prompt: Shared<Text>) -> bool {
         self.0.forest.threads[id].state = ThreadState::Asking;
         self.0.forest.asking.replace((id, prompt)).is_none()
     }
@@ -207,8 +208,7 @@ impl Builder<'_, '_> {
     }
 
     pub fn set_started(&mut self, node: NodeId, tick: u64, events_taken: u32) {
-        let node = &mut self.0.forest.nodes[node];
-        (node.started_at, node.events_taken) = (tick, events_taken);
+        self.0.forest.nodes[node].note_start(tick, events_taken);
     }
 
     pub fn set_defers(&mut self, scope: NodeId, defers: Vec<StepId>) {
@@ -217,8 +217,7 @@ impl Builder<'_, '_> {
 
     pub fn set_priority(&mut self, id: NodeId, own: OwnPriority) {
         let above = self.0.forest.standing(self.0.forest.nodes[id].parent).0;
-        let node = &mut self.0.forest.nodes[id];
-        (node.own_priority, node.priority) = (own, own.below(above));
+        self.0.forest.nodes[id].set_own_priority(own, above);
     }
 
     pub fn add_watch(&mut self, node: NodeId, role: Role) {

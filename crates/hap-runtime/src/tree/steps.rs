@@ -12,14 +12,6 @@ use crate::world::{Found, FrameId};
 use hap_ir::*;
 use smallvec::SmallVec;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Stepped {
-    /// The scheduler must look at what has happened.
-    Onward,
-    /// It is certain that there is nothing to settle and no thread ready.
-    ToTheEnd,
-}
-
 impl Tree<'_> {
     /// Brings a thread to a step. Its priority counts from now, before it has started.
     #[inline(always)]
@@ -33,7 +25,7 @@ impl Tree<'_> {
 
     #[inline(never)]
     fn arrive_at_annotated(&mut self, thread: ThreadId, annotations: &Annotations) {
-        let node = self.forest.push_node(thread, NodeKind::Step);
+        let node = self.forest.push_step_node(thread).0;
         if let Some(priority) = annotations.priority {
             self.watch_priority(node, priority);
         }
@@ -42,13 +34,12 @@ impl Tree<'_> {
     /// Runs a ready thread's next step, and lets its outcome travel up. While nothing else can want a say, and the
     /// turn has `pause_below` work left, it may run the following steps too.
     #[inline(always)]
-    pub fn run_step(&mut self, id: ThreadId, pause_below: u64) -> Stepped {
-        self.forest.turn.last = id;
+    pub fn run_step(&mut self, id: ThreadId, pause_below: u64) {
+        self.forest.set_last(id);
         self.machine.set_agent(self.forest.threads[id].agent);
-        shortcuts::run_steps(self, id, pause_below).unwrap_or_else(|| {
+        if shortcuts::run_steps(self, id, pause_below).is_none() {
             self.run_any_step(id);
-            Stepped::Onward
-        })
+        }
     }
 
     /// Goes on with the step whose code has paused.
@@ -150,13 +141,22 @@ impl Tree<'_> {
         let mut due = SmallVec::<[ThreadId; 8]>::new();
         for index in 0..self.forest.members().len() {
             let agent = self.forest.members()[index];
-            due.extend(self.forest.due_threads(agent));
-            self.forest.agent_mut(agent).first_due = ThreadId::NONE;
+            let mut id = std::mem::take(&mut self.forest.agent_mut(agent).first_due);
+            while id.is_some() {
+                due.push(id);
+                id = self.forest.threads[id].queues.next_due;
+            }
         }
-        self.forest.sort_threads(&mut due, |_| 0.0);
+        match &mut due[..] {
+            [first, second] if self.forest.forest_order(*first, *second).is_gt() => {
+                std::mem::swap(first, second)
+            }
+            [] | [_] | [_, _] => {}
+            many => self.forest.sort_threads(many, |_| 0.0),
+        }
         // A few threads are quicker to insert one by one than a long queue is to sort.
         let was_batching = (due.len() > self.forest.ready_count() + 8).then(|| self.forest.start_batch());
-        for id in due {
+        for &id in &due {
             // The end of one may remove the next.
             if let Some((id, _)) = self.forest.threads.occupant(id).filter(|(_, thread)| thread.queues.is_due)
             {
@@ -171,6 +171,15 @@ impl Tree<'_> {
     pub fn end_due_at_start(&mut self, is_settled: bool) {
         if shortcuts::end_lone_due(self, is_settled).is_none() {
             self.end_due();
+        }
+    }
+
+    /// Takes over a turn that began as a plain one.
+    #[inline(always)]
+    pub fn take_over(&mut self, thread: ThreadId, has_succeeded: bool) {
+        self.forest.turn.last = thread;
+        if has_succeeded {
+            shortcuts::succeed(self, thread);
         }
     }
 
@@ -193,10 +202,7 @@ impl Tree<'_> {
             }
             state => unreachable!("{state:?} has no timer"),
         };
-        let is_plain = matches!(signal, Signal::Step(true)) && self.forest.returned.is_nil();
-        if !is_plain || shortcuts::move_on(self, id, step).is_none() {
-            self.carry_up(id, signal);
-        }
+        self.carry_up(id, signal);
     }
 
     #[inline]
@@ -368,7 +374,7 @@ impl Tree<'_> {
     /// Ends a step whose success test or context has decided it before it ran. A goal still starts and ends, for those
     /// who listen, with whatever arguments can be had without effect.
     #[cold]
-    fn end_unstarted(&mut self, thread: ThreadId, step: &Step, succeeded: bool) -> Signal {
+    pub(super) fn end_unstarted(&mut self, thread: ThreadId, step: &Step, succeeded: bool) -> Signal {
         let StepKind::Call(call) = &step.kind else { return Signal::Step(succeeded) };
         let me = self.machine.me();
         let own_goal = match call.callee {

@@ -40,7 +40,7 @@ pub(super) struct Family {
     /// Its siblings form a ring, in which `order` rises.
     pub previous: ThreadId,
     pub next: ThreadId,
-    pub order: u64,
+    pub order: u32,
 }
 
 /// The lists that a thread is in.
@@ -70,8 +70,6 @@ pub(crate) enum Origin {
     Part(NodeId),
 }
 
-// A tag of its own is quicker to test than one that the compiler hides in a field, and this is tested at every step.
-#[repr(u8)]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum ThreadState {
     /// It is between two other states, or has ended.

@@ -11,8 +11,10 @@ use std::collections::BTreeMap;
 
 #[derive(Clone, Default)]
 pub(super) struct Timers {
-    by_tick: BTreeMap<u64, Vec<Timer>>,
-    /// How many are in `by_tick`, cancelled ones included.
+    /// A timer wheel: those that were set fewer than [`NEAR`] ticks ahead, by the remainder of their tick.
+    near: Vec<Vec<Timer>>,
+    far: BTreeMap<u64, Vec<Timer>>,
+    /// How many there are, cancelled ones included.
     len: usize,
     /// The acts, waits, timeouts, restarts and unstarted roots that keep the story from being quiet.
     pub pending: usize,
@@ -24,13 +26,32 @@ pub(super) enum Timer {
     Timeout(WatchId),
 }
 
+const NEAR: u64 = 64;
+
 /// Cancelled timers are swept out when they outnumber the others by this many.
 const SLACK: usize = 1024;
 
 impl Timers {
-    pub fn set(&mut self, tick: u64, timer: Timer) {
-        self.by_tick.entry(tick).or_default().push(timer);
+    #[inline(always)]
+    pub fn set(&mut self, now: u64, tick: u64, timer: Timer) {
         self.len += 1;
+        match self.near.get_mut((tick % NEAR) as usize) {
+            Some(timers) if tick - now < NEAR => timers.push(timer),
+            _ => self.set_far(tick, timer),
+        }
+    }
+
+    #[inline(never)]
+    fn set_far(&mut self, tick: u64, timer: Timer) {
+        self.far.entry(tick).or_default().push(timer);
+    }
+
+    fn take(&mut self, tick: u64) -> impl Iterator<Item = Timer> + use<> {
+        self.near.resize_with(NEAR as usize, Vec::new);
+        let far = self.far.remove(&tick).unwrap_or_default();
+        let near = std::mem::take(&mut self.near[(tick % NEAR) as usize]);
+        self.len -= far.len() + near.len();
+        far.into_iter().chain(near)
     }
 }
 
@@ -58,7 +79,7 @@ impl Forest {
             // The turn is ending, so the agent's next is the one in that tick.
             self.link_due(id);
         } else {
-            self.timers.set(tick, Timer::Thread(id));
+            self.timers.set(now, tick, Timer::Thread(id));
         }
     }
 
@@ -104,21 +125,21 @@ impl Forest {
     pub fn expire_timers(&mut self, machine: &mut Machine) {
         let tick = machine.world.tick();
         self.has_late_event = false;
-        let expired = self.timers.by_tick.remove(&tick).unwrap_or_default();
-        self.timers.len -= expired.len();
-        for timer in expired {
-            match self.wanted(machine, timer, tick) {
-                Some(Timer::Thread(thread)) => self.make_due(machine, thread),
-                Some(Timer::Timeout(watch)) => machine.watches.mark_dirty(watch),
-                None => {}
+        self.timers.take(tick).for_each(|timer| match self.wanted(machine, timer, tick) {
+            Some(Timer::Thread(thread)) => {
+                self.link_due(thread);
+                machine.world.roster.set_awake(self.threads[thread].agent, true);
             }
-        }
+            Some(Timer::Timeout(watch)) => machine.watches.mark_dirty(watch),
+            None => {}
+        });
         if self.timers.len > 2 * self.timers.pending + SLACK {
             self.sweep_timers(machine);
         }
     }
 
     /// The timer with an id that is not stale, unless it has been cancelled.
+    #[inline(always)]
     fn wanted(&self, machine: &Machine, timer: Timer, tick: u64) -> Option<Timer> {
         match timer {
             Timer::Thread(id) => {
@@ -134,17 +155,21 @@ impl Forest {
     }
 
     fn sweep_timers(&mut self, machine: &Machine) {
-        let mut by_tick = std::mem::take(&mut self.timers.by_tick);
-        by_tick.retain(|tick, timers| {
-            timers.retain(|timer| self.wanted(machine, *timer, *tick).is_some());
+        let Timers { mut near, mut far, pending, .. } = std::mem::take(&mut self.timers);
+        let sweep = |tick: u64, timers: &mut Vec<Timer>| {
+            timers.retain(|timer| self.wanted(machine, *timer, tick).is_some());
             timers.sort_by_key(|timer| match timer {
                 Timer::Thread(id) => (0, id.index()),
                 Timer::Timeout(id) => (1, id.index()),
             });
             timers.dedup();
-            !timers.is_empty()
-        });
-        self.timers.len = by_tick.values().map(Vec::len).sum();
-        self.timers.by_tick = by_tick;
+            timers.len()
+        };
+        let now = machine.world.tick();
+        let in_near: usize =
+            (now..now + NEAR).map(|tick| sweep(tick, &mut near[(tick % NEAR) as usize])).sum();
+        far.retain(|tick, timers| sweep(*tick, timers) > 0);
+        let len = in_near + far.values().map(Vec::len).sum::<usize>();
+        self.timers = Timers { near, far, len, pending };
     }
 }

@@ -113,7 +113,7 @@ impl Forest {
 
 impl Tree<'_> {
     /// Records something that a thread does, if the story is traced. Returns the record's id.
-    #[inline]
+    #[inline(always)]
     pub(super) fn trace(
         &mut self,
         thread: ThreadId,
@@ -127,7 +127,7 @@ impl Tree<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn trace_because(
         &mut self,
         cause: TraceId,
@@ -141,7 +141,7 @@ impl Tree<'_> {
         self.machine.record(self.tables, cause, Some(span), event)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn trace_about_goal(
         &mut self,
         node: NodeId,
@@ -178,7 +178,7 @@ impl Tree<'_> {
         self.forest.links.set_goal(node, self.forest.links.of_goal(node).0, record);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn trace_waiting(&mut self, thread: ThreadId) {
         if self.machine.tracer.is_on() {
             let (step, has_condition) =
@@ -217,7 +217,7 @@ impl Tree<'_> {
 
     pub(super) fn describe_goal(&self, node: NodeId) -> Call {
         let goal = self.forest.nodes[node].goal();
-        self.printer().call(goal.name, self.machine.world.frames.locals(goal.arguments))
+        self.printer().call(goal.name, self.machine.world.frames.arguments(goal.arguments))
     }
 
     pub fn describe_act(&self, call: ActCall) -> Call {

@@ -4,13 +4,14 @@ use super::watchers::IN_A_BLOCK;
 use super::{Letter, NodeId, Origin, Pause, Role, Site, ThreadId, Tree, memory};
 use crate::error::Outcome;
 use crate::limits::STEP_WORK;
+use crate::link::Hearing;
 use crate::link::Reflected;
 use crate::trace::{Enclosing, TraceEvent};
-use crate::value::{Entity, EntityId, Record, Value};
+use crate::value::{Entity, EntityId, Record, Shared, Value};
+use crate::vm::match_pattern;
 use crate::watches::{Key, WatchId};
 use crate::world::FrameId;
 use hap_ir::{AnnotationId, Expr, TriggerBody, TriggerId};
-use std::sync::Arc;
 
 /// One start of a demon or a generator.
 #[derive(Clone, Copy)]
@@ -45,17 +46,26 @@ impl Tree<'_> {
 
     /// The first half of delivering an event: it is kept for `wait for`, and its generators run. Returns the moment
     /// just after it.
+    #[inline(always)]
     pub fn run_generators_on(&mut self, agent: EntityId, letter: &Letter) -> u64 {
         self.machine.set_agent(agent);
         let kind = letter.event.kind;
         let Some(hearing) = self.tables.classes[self.machine.me().class].hearing.get(&kind) else {
             return self.forest.moment;
         };
+        if hearing.awaited || !hearing.generators.is_empty() {
+            self.hear(agent, letter, hearing);
+        }
+        self.forest.moment
+    }
+
+    #[inline(never)]
+    fn hear(&mut self, agent: EntityId, letter: &Letter, hearing: &Hearing) {
         if hearing.awaited {
             let moment = self.forest.moment;
             self.forest.extras_mut(agent).mailbox.history.push_back((moment, letter.clone()));
             self.forest.moment += 1;
-            self.machine.watches.notify(Key::event(agent, kind));
+            self.machine.watches.notify(Key::event(agent, letter.event.kind));
         }
         for &generator in &hearing.generators {
             if !self.must_stop()
@@ -64,7 +74,6 @@ impl Tree<'_> {
                 self.run_generator(firing);
             }
         }
-        self.forest.moment
     }
 
     /// The second half: its demons start, with their event cursors at that moment.
@@ -77,9 +86,14 @@ impl Tree<'_> {
                 self.start_demon(firing, moment, WatchId::NONE);
             }
         }
-        if !hearing.in_blocks {
-            return;
+        if hearing.in_blocks {
+            self.start_block_demons_on(agent, letter, moment);
         }
+    }
+
+    #[inline(never)]
+    fn start_block_demons_on(&mut self, agent: EntityId, letter: &Letter, moment: u64) {
+        let kind = letter.event.kind;
         let listeners = self.forest.extras_mut(agent).mailbox.listeners.iter();
         let mut listeners: Vec<WatchId> =
             listeners.filter(|(event, _)| *event == kind).map(|(_, watch)| *watch).collect();
@@ -100,7 +114,7 @@ impl Tree<'_> {
     pub fn sort_triggers(&self, watches: &mut [WatchId]) {
         let key = |watch: WatchId| match self.forest.role(watch) {
             Role::Trigger(trigger) => {
-                let seat = self.forest.agent(self.machine.watches.agent_of(watch)).seat;
+                let seat = self.forest.seat_of(self.machine.watches.agent_of(watch));
                 Some((seat, trigger.position, self.program().triggers[trigger.id].span))
             }
             _ => None,
@@ -114,6 +128,7 @@ impl Tree<'_> {
     }
 
     /// Makes a frame for a start of a trigger, and returns the site at which its condition is tested.
+    #[inline(always)]
     fn trigger_site(&mut self, trigger: TriggerId, scope: NodeId) -> Site {
         let (outer, thread) =
             self.forest.nodes.get(scope).map_or(Default::default(), |scope| (scope.frame, scope.thread));
@@ -121,6 +136,7 @@ impl Tree<'_> {
         Site { frame, node: scope, thread }
     }
 
+    #[inline(always)]
     fn match_event<'l>(&mut self, id: TriggerId, scope: NodeId, letter: &'l Letter) -> Option<Firing<'l>> {
         let (trigger, agent) = (&self.program().triggers[id], self.machine.agent());
         let is_once = trigger.once && !scope.is_some();
@@ -142,9 +158,16 @@ impl Tree<'_> {
         let site = self.trigger_site(id, scope);
         let holds = self.attempt(site, |tree| {
             tree.machine.meter.spend(STEP_WORK).map_err(|fault| fault.at(trigger.span))?;
-            let holds = trigger.condition.map_or(Ok(true), |test| {
-                tree.vm().purely(|vm| vm.holds_for(test, Value::Record(letter.event.clone())))
-            })?;
+            let holds = match (
+                trigger.condition,
+                match_pattern(tree.tables, tree.machine, id, tree.machine.me(), &letter.event),
+            ) {
+                (_, Some(holds)) => holds,
+                (None, _) => true,
+                (Some(test), _) => {
+                    tree.vm().purely(|vm| vm.holds_for(test, Value::Record(letter.event.clone())))?
+                }
+            };
             if holds { memory::note_trigger(tree, agent, id).map(|()| true) } else { Ok(false) }
         });
         if holds == Some(true) {
@@ -165,11 +188,14 @@ impl Tree<'_> {
     }
 
     /// Whether an event passes a trigger's `annotated`.
-    #[inline]
+    #[inline(always)]
     fn carries(&self, event: &Record, wanted: &[AnnotationId]) -> bool {
-        let (false, Some(Value::Goal(goal))) = (wanted.is_empty(), event.fields.first()) else {
-            return wanted.is_empty();
-        };
+        wanted.is_empty() || self.carries_one_of(event, wanted)
+    }
+
+    #[inline(never)]
+    fn carries_one_of(&self, event: &Record, wanted: &[AnnotationId]) -> bool {
+        let Some(Value::Goal(goal)) = event.fields.first() else { return false };
         let Some(record) = self.forest.records.find(goal) else { return false };
         let has_one = |declared: &[(AnnotationId, Expr)]| {
             declared.iter().any(|(annotation, _)| wanted.contains(annotation))
@@ -275,7 +301,7 @@ impl Tree<'_> {
             event: letter.map(|letter| letter.event.clone()),
             cause: letter.map_or(0, |letter| letter.cause),
         });
-        self.attempt(Site::in_frame(frame), |tree| tree.vm().run(body));
+        self.attempt(Site::in_frame(frame), |tree| tree.vm().run(body).map(Value::discard));
         self.machine.set_exit(None);
         self.machine.tracer.leave(outer);
         self.machine.world.frames.release(frame);
@@ -283,11 +309,22 @@ impl Tree<'_> {
     }
 
     /// Runs an entity's generators for an event from inside other code, which gets any error.
-    pub(super) fn call_generators(&mut self, this: Entity, event: &Arc<Record>) -> Outcome<()> {
-        let Some(hearing) = self.tables.classes[this.class].hearing.get(&event.kind) else { return Ok(()) };
-        for &id in &hearing.generators {
-            let frame =
-                self.machine.world.frames.add(self.tables.program.triggers[id].locals.len(), FrameId::NONE);
+    #[inline(always)]
+    pub(super) fn call_generators(
+        &mut self,
+        this: Entity,
+        generators: &[TriggerId],
+        event: &Shared<Record>,
+    ) -> Outcome<()> {
+        for &id in generators {
+            let trigger = &self.program().triggers[id];
+            if !self.carries(event, &trigger.annotated)
+                || trigger.once && self.forest.extras_mut(this.id).spent.contains(&id)
+                || memory::rests_until(self, this.id, id).is_some()
+            {
+                continue;
+            }
+            let frame = self.machine.world.frames.add(trigger.locals.len(), FrameId::NONE);
             let (outer_frame, outer_exit) = (self.machine.set_frame(frame), self.machine.set_exit(None));
             let result = self.call_generator(id, this, event);
             self.machine.world.frames.release(frame);
@@ -298,22 +335,20 @@ impl Tree<'_> {
         Ok(())
     }
 
-    fn call_generator(&mut self, id: TriggerId, this: Entity, event: &Arc<Record>) -> Outcome<()> {
+    #[inline(always)]
+    fn call_generator(&mut self, id: TriggerId, this: Entity, event: &Shared<Record>) -> Outcome<()> {
         let trigger = &self.program().triggers[id];
         let TriggerBody::Generator(body) = trigger.body else { return Ok(()) };
-        if !self.carries(event, &trigger.annotated)
-            || trigger.once && self.forest.extras_mut(this.id).spent.contains(&id)
-            || memory::rests_until(self, this.id, id).is_some()
-        {
-            return Ok(());
-        }
         self.machine.meter.spend(1)?;
-        if let Some(test) = trigger.condition
-            && !self
+        let holds = match (trigger.condition, match_pattern(self.tables, self.machine, id, this, event)) {
+            (_, Some(holds)) => holds,
+            (None, _) => true,
+            (Some(test), _) => self
                 .vm()
                 .purely(|vm| vm.run_on(test, this, Value::Record(event.clone())))?
-                .as_bool("a condition")?
-        {
+                .as_bool("a condition")?,
+        };
+        if !holds {
             return Ok(());
         }
         if trigger.once {
@@ -328,7 +363,7 @@ impl Tree<'_> {
         });
         let result = self.vm().run_on(body, this, Value::Nil);
         self.machine.tracer.leave(outer);
-        result.map(drop)
+        result.map(Value::discard)
     }
 
     /// `watch` is that of a `when` demon, which cannot start again while this thread lasts.
@@ -341,7 +376,8 @@ impl Tree<'_> {
         let trigger = &self.program().triggers[id];
         let TriggerBody::Demon(body) = trigger.body else { return };
         let site = Site { frame, node: scope, thread: ThreadId::NONE };
-        if self.attempt(site, |tree| tree.allow_growth().map_err(|fault| fault.at(trigger.span))).is_none() {
+        if self.machine.has_ended() || !self.has_room_to_grow() {
+            self.attempt(site, |tree| tree.allow_growth().map_err(|fault| fault.at(trigger.span)));
             return self.machine.world.frames.release(frame);
         }
         self.forest.links.coverage.note(self.tables.program.productions.len() + id.0 as usize);
@@ -360,6 +396,7 @@ impl Tree<'_> {
         self.arrive(thread, step);
     }
 
+    #[inline]
     pub(super) fn add_demon_thread(
         &mut self,
         scope: NodeId,

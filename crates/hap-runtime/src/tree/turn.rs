@@ -3,6 +3,7 @@
 use super::thread::Thread;
 use super::{Forest, ThreadId, ThreadState};
 use crate::value::EntityId;
+use rustc_hash::FxHashMap;
 use std::cmp::Ordering;
 use std::collections::VecDeque;
 
@@ -13,14 +14,16 @@ pub(super) struct Turn {
     members: Vec<EntityId>,
     /// The agents that a joint goal has just drawn in, and that have yet to get their seats.
     pub joining: Vec<EntityId>,
-    /// How many have joined it, counting any that have since been destroyed.
-    seats_taken: u32,
+    /// The position of each among `members`, if they are more than one.
+    seats: FxHashMap<EntityId, u32>,
     /// The moment at which the turn began.
     pub start: u64,
     /// Threads that can run, the next first.
     ready: VecDeque<ThreadId>,
     /// The thread that ran the last step. It nearly always runs again, so it is kept out of `ready`.
     pub last: ThreadId,
+    /// It has restarted since, and so has lost its right to go on in a tie.
+    pub has_last_restarted: bool,
     /// Many threads are being queued, and `ready` is sorted only when they all are.
     is_batching: bool,
     /// The acts to perform, in the order claimed. One that loses its claim stays, but no longer has this index.
@@ -43,20 +46,51 @@ impl Forest {
 
     #[inline(always)]
     pub fn is_in_turn(&self, agent: EntityId) -> bool {
-        self.agent(agent).seat.is_some()
+        self.seat_of(agent).is_some()
+    }
+
+    /// Its position among the agents of the turn, if it is one of them.
+    #[inline(always)]
+    pub(super) fn seat_of(&self, agent: EntityId) -> Option<u32> {
+        match self.turn.members[..] {
+            [only] => (agent == only).then_some(0),
+            [] => None,
+            _ => self.seat_in_team(agent),
+        }
+    }
+
+    #[inline(never)]
+    fn seat_in_team(&self, agent: EntityId) -> Option<u32> {
+        self.turn.seats.get(&agent).copied()
     }
 
     #[inline]
     pub fn begin_turn(&mut self) {
-        (self.turn.start, self.turn.last, self.turn.seats_taken) = (self.moment, ThreadId::NONE, 0);
+        self.turn.start = self.moment;
+        self.set_last(ThreadId::NONE);
+    }
+
+    #[inline(always)]
+    pub(super) fn set_last(&mut self, id: ThreadId) {
+        (self.turn.last, self.turn.has_last_restarted) = (id, false);
     }
 
     /// Adds an agent to the turn, after those that are in it.
     #[inline]
     pub fn join_turn(&mut self, agent: EntityId) {
-        self.agent_mut(agent).seat = Some(self.turn.seats_taken);
-        self.turn.seats_taken += 1;
         self.turn.members.push(agent);
+        if self.turn.members.len() > 1 {
+            self.seat_last();
+        }
+    }
+
+    #[inline(never)]
+    fn seat_last(&mut self) {
+        let Turn { members, seats, .. } = &mut self.turn;
+        if members.len() == 2 {
+            *seats = FxHashMap::from_iter([(members[0], 0)]);
+        }
+        seats.extend(members.last().map(|last| (*last, members.len() as u32 - 1)));
     }
 
     #[inline(always)]
@@ -72,7 +106,6 @@ impl Forest {
     pub fn reseat(&mut self, order: impl Fn(EntityId, EntityId) -> Ordering) {
         let mut members = std::mem::take(&mut self.turn.members);
         members.sort_by(|a, b| order(*a, *b));
-        self.turn.seats_taken = 0;
         members.into_iter().for_each(|agent| self.join_turn(agent));
     }
 
@@ -82,22 +115,23 @@ impl Forest {
         self.extras(agent).is_some_and(|extras| extras.rivals.have_changed || !extras.joints.is_empty())
     }
 
-    /// Takes the last member out of the turn.
+    /// Takes the last member out of a turn that is over.
     #[inline(always)]
     pub fn pop_member(&mut self) -> Option<EntityId> {
-        self.turn.members.pop().inspect(|agent| self.agent_mut(*agent).seat = None)
+        self.turn.members.pop()
     }
 
     pub(super) fn leave_turn(&mut self, agent: EntityId) {
         self.turn.joining.retain(|other| *other != agent);
-        if self.agent_mut(agent).seat.take().is_some() {
-            self.turn.members.retain(|member| *member != agent);
+        if self.is_in_turn(agent) {
+            let others = std::mem::take(&mut self.turn.members).into_iter().filter(|member| *member != agent);
+            others.for_each(|member| self.join_turn(member));
         }
     }
 
     /// Orders two members of the turn.
     pub fn seat_order(&self, a: EntityId, b: EntityId) -> Ordering {
-        self.agent(a).seat.cmp(&self.agent(b).seat)
+        self.seat_of(a).cmp(&self.seat_of(b))
     }
 
     #[inline]
@@ -151,25 +185,46 @@ impl Forest {
             return;
         }
         self.threads[id].queues.is_in_ready = true;
+        if self.turn.ready.is_empty() || self.turn.is_batching {
+            self.turn.ready.push_back(id);
+        } else {
+            self.insert_in_ready(id);
+        }
+    }
+
+    #[inline(never)]
+    fn insert_in_ready(&mut self, id: ThreadId) {
         match self.turn.ready.back() {
-            Some(back) if !self.turn.is_batching && self.run_order(id, *back).is_lt() => {
-                self.turn.ready.insert(self.position_in_ready(id), id);
+            _ if self.priority_of(id) > self.priority_of(self.turn.ready[0]) => {
+                self.turn.ready.push_front(id)
+            }
+            Some(back) if self.run_order(id, *back).is_lt() => {
+                self.turn.ready.insert(self.position_in_ready(id), id)
             }
             _ => self.turn.ready.push_back(id),
         }
     }
 
     /// This must come before any change to the thread's priority or its position in the forest.
-    #[inline]
+    #[inline(always)]
     pub(super) fn dequeue(&mut self, id: ThreadId) {
         if std::mem::take(&mut self.threads[id].queues.is_in_ready) {
-            let index = match self.turn.is_batching {
-                true => self.turn.ready.iter().rposition(|other| *other == id).unwrap_or(usize::MAX),
-                false => self.position_in_ready(id),
-            };
-            let removed = self.turn.ready.remove(index);
-            debug_assert_eq!(removed, Some(id));
+            self.remove_from_ready(id);
         }
+    }
+
+    #[inline(never)]
+    fn remove_from_ready(&mut self, id: ThreadId) {
+        if self.turn.ready.back() == Some(&id) {
+            self.turn.ready.pop_back();
+            return;
+        }
+        let index = match self.turn.is_batching {
+            true => self.turn.ready.iter().rposition(|other| *other == id).unwrap_or(usize::MAX),
+            false => self.position_in_ready(id),
+        };
+        let removed = self.turn.ready.remove(index);
+        debug_assert_eq!(removed, Some(id));
     }
 
     fn position_in_ready(&self, id: ThreadId) -> usize {
@@ -214,7 +269,10 @@ impl Forest {
     fn best_ready(&mut self, last_can_run: bool) -> Option<ThreadId> {
         let last = self.turn.last;
         if last_can_run {
-            if !self.is_frozen(last) && self.priority_of(self.turn.ready[0]) <= self.priority_of(last) {
+            if !self.turn.has_last_restarted
+                && !self.is_frozen(last)
+                && self.priority_of(self.turn.ready[0]) <= self.priority_of(last)
+            {
                 return Some(last);
             }
             self.enqueue(last);
@@ -222,12 +280,12 @@ impl Forest {
         self.turn.ready.pop_front().inspect(|next| self.threads[*next].queues.is_in_ready = false)
     }
 
+    #[inline]
     fn run_order(&self, a: ThreadId, b: ThreadId) -> Ordering {
         let by_priority = self.priority_of(b).partial_cmp(&self.priority_of(a)).unwrap_or(Ordering::Equal);
         by_priority.then_with(|| self.forest_order(a, b))
     }
 
-    /// A thread that ends or restarts loses its right to go on in a tie.
     #[inline]
     pub(super) fn forget_if_last(&mut self, id: ThreadId) {
         if self.turn.last == id {

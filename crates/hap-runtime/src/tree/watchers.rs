@@ -57,6 +57,15 @@ pub(crate) struct TriggerState {
 pub(super) const IN_A_BLOCK: u32 = u32::MAX;
 
 impl Role {
+    /// Whether it can end a step.
+    #[inline]
+    pub fn is_monitor(self) -> bool {
+        matches!(
+            self,
+            Self::SuccessTest(_) | Self::Context(_) | Self::Timeout(..) | Self::Wait(_) | Self::Displaced
+        )
+    }
+
     pub(super) fn trigger(id: TriggerId, position: u32) -> Self {
         Self::Trigger(TriggerState { id, position, last_started: 0, is_armed: true, is_running: false })
     }
@@ -81,6 +90,7 @@ impl Forest {
     }
 
     /// A watch of a node, or with `NONE` of the agent itself. It has read nothing yet.
+    #[inline]
     pub(super) fn add_watch(&mut self, machine: &mut Machine, node: NodeId, role: Role) -> WatchId {
         let agent = machine.agent();
         let id = machine.watches.add(agent);
@@ -121,7 +131,7 @@ impl Forest {
     }
 
     /// Removes those of a node's watches that pass a test.
-    #[inline]
+    #[inline(never)]
     pub(super) fn remove_watches(
         &mut self,
         machine: &mut Machine,

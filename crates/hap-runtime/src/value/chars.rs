@@ -1,9 +1,11 @@
 //! The bytes of a text. Most texts are short, and need no allocation beside their own.
 
 use arrayvec::ArrayString;
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 
 const SHORT: usize = 60;
+/// The room that a text is given when it outgrows that.
+const MEDIUM: usize = 2 * SHORT;
 
 #[derive(Clone)]
 pub(crate) enum Chars {
@@ -13,32 +15,30 @@ pub(crate) enum Chars {
 
 impl Chars {
     #[inline(always)]
-    pub fn with_capacity(bytes: usize) -> Self {
-        if bytes <= SHORT { Self::default() } else { Self::Long(String::with_capacity(bytes)) }
-    }
-
-    #[inline(always)]
     pub fn push_str(&mut self, more: &str) {
-        if !self.try_push_short(more) {
-            self.push_long(more);
+        match self {
+            Self::Short(short) if more.len() <= short.remaining_capacity() => short.push_str(more),
+            Self::Long(long) if long.len() + more.len() <= long.capacity() => long.push_str(more),
+            _ => self.grow(more),
         }
-    }
-
-    #[inline(always)]
-    fn try_push_short(&mut self, more: &str) -> bool {
-        let Self::Short(short) = self else { return false };
-        short.try_push_str(more).is_ok()
     }
 
     #[inline(never)]
-    fn push_long(&mut self, more: &str) {
-        if let Self::Short(short) = self {
-            let mut long = String::with_capacity((short.len() + more.len()).max(2 * SHORT));
-            long.push_str(short);
-            *self = Self::Long(long);
-        }
-        if let Self::Long(long) = self {
-            long.push_str(more);
+    fn grow(&mut self, more: &str) {
+        let len = self.len() + more.len();
+        let mut long = String::with_capacity(if len <= MEDIUM { MEDIUM } else { len.max(2 * self.len()) });
+        long.push_str(self);
+        long.push_str(more);
+        *self = Self::Long(long);
+    }
+
+    /// Empties it. It keeps an allocation of medium size.
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        match self {
+            Self::Short(short) => short.clear(),
+            Self::Long(long) if long.capacity() == MEDIUM => long.clear(),
+            Self::Long(_) => *self = Self::default(),
         }
     }
 
@@ -69,19 +69,11 @@ impl Deref for Chars {
     }
 }
 
-impl std::fmt::Write for Chars {
-    #[inline]
-    fn write_str(&mut self, more: &str) -> std::fmt::Result {
-        self.push_str(more);
-        Ok(())
-    }
-}
-
-impl From<Chars> for String {
-    fn from(chars: Chars) -> Self {
-        match chars {
-            Chars::Short(short) => short.as_str().into(),
-            Chars::Long(long) => long,
+impl DerefMut for Chars {
+    fn deref_mut(&mut self) -> &mut str {
+        match self {
+            Self::Short(short) => short,
+            Self::Long(long) => long,
         }
     }
 }

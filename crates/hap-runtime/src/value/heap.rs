@@ -3,9 +3,8 @@
 //! Weights are fixed numbers, not this machine's sizes, so a story exceeds the `memory` limit at the same step
 //! everywhere.
 
-use super::{GoalId, Text, Value};
+use super::{GoalId, Shared, Text, Value};
 use rustc_hash::FxHashSet;
-use std::sync::Arc;
 
 const ITEM_BYTES: u64 = 16;
 const MAP_ENTRY_BYTES: u64 = 64;
@@ -56,7 +55,7 @@ impl HeapVisitor {
 
     #[inline]
     fn add_contents(&mut self, value: &Value) {
-        if !value.is_shared() {
+        if !value.has_measure() {
             return;
         }
         let measure = value.measure();
@@ -79,7 +78,7 @@ impl HeapVisitor {
         }
     }
 
-    pub(crate) fn add_text(&mut self, text: &Arc<Text>) {
+    pub(crate) fn add_text(&mut self, text: &Shared<Text>) {
         if self.add_header(text) {
             self.add_bytes(text.len());
             text.stretches().visit_heap(self);
@@ -87,8 +86,8 @@ impl HeapVisitor {
     }
 
     /// False if this allocation has been visited already.
-    pub(crate) fn add_header<T>(&mut self, value: &Arc<T>) -> bool {
-        let is_new = Arc::strong_count(value) == 1 || self.seen.insert(Arc::as_ptr(value).cast());
+    pub(crate) fn add_header<T>(&mut self, value: &Shared<T>) -> bool {
+        let is_new = Shared::strong_count(value) == 1 || self.seen.insert(Shared::as_ptr(value).cast());
         self.add_bytes(if is_new { HEADER_BYTES } else { 0 });
         is_new
     }

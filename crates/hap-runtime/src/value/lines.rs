@@ -4,7 +4,7 @@
 //! stood in their holes, so that whoever shows it can put each into another language. What it remembers is bounded. Past
 //! the bounds a line is kept as plain text, since remembering must never change the course of a story.
 
-use super::{HeapVisitor, Text};
+use super::{HeapVisitor, Shared, Text};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -33,7 +33,7 @@ pub enum Piece<'t> {
 pub struct Line {
     pub(crate) label: Arc<Label>,
     /// In the order of the label's names, each as it was shown.
-    pub(crate) holes: Box<[Arc<Text>]>,
+    pub(crate) holes: Box<[Shared<Text>]>,
 }
 
 /// What every making of a line has in common. It refers to no program, so it outlasts an edit of the script.
@@ -56,13 +56,13 @@ pub enum Case {
 #[derive(Debug)]
 pub(crate) enum Origin {
     Line(Line),
-    Reworded(Arc<Text>, Case),
+    Reworded(Shared<Text>, Case),
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Stretch {
     pub bytes: Range<usize>,
-    pub origin: Arc<Origin>,
+    pub origin: Shared<Origin>,
 }
 
 /// All that a text remembers. Most texts remember nothing.
@@ -99,7 +99,7 @@ impl Line {
 }
 
 impl Origin {
-    fn parts(&self) -> &[Arc<Text>] {
+    fn parts(&self) -> &[Shared<Text>] {
         match self {
             Self::Line(line) => &line.holes,
             Self::Reworded(text, _) => std::slice::from_ref(text),
@@ -173,12 +173,12 @@ impl Text {
     /// A text that is all one line, or all one rewording.
     pub(crate) fn made_by(origin: Origin, string: String) -> Self {
         let mut stretches = Stretches::default();
-        stretches.push(Stretch { bytes: 0..string.len(), origin: Arc::new(origin) });
+        stretches.push(Stretch { bytes: 0..string.len(), origin: Shared::new(origin) });
         Self::remembering(string, stretches)
     }
 
     /// These words, for which another language is to show `original`.
-    pub fn reworded(original: &Arc<Self>, case: Case, words: String) -> Self {
+    pub fn reworded(original: &Shared<Self>, case: Case, words: String) -> Self {
         if original.has_lines() {
             Self::made_by(Origin::Reworded(original.clone(), case), words)
         } else {

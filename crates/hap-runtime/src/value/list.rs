@@ -1,12 +1,12 @@
 //! Lists. Either end can be changed in logarithmic time, even if the list is shared; see [`copies`](super::copies).
 
 use super::copies::{Copies, LARGE, TREE_EDIT_COST};
-use super::{Measure, Value};
+use super::{Measure, Shared, Value};
 use rpds::RedBlackTreeMapSync;
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
 
 /// It dereferences to a slice, which for a tree takes one pass over the items. Code that may read only a few
 /// should use [`len`](Self::len), [`get`](Self::get) and [`lazy_iter`](Self::lazy_iter).
@@ -58,13 +58,51 @@ const ITEMS_PER_LOOKUP: usize = 8;
 impl List {
     pub fn new(items: Vec<Value>) -> Self {
         let mut measure = Measure::default();
-        items.iter().for_each(|item| measure.include(item.measure()));
+        items.iter().for_each(|item| measure.include_value(item));
         Self { items: Items::Flat(items), measure, copies: Copies::default() }
     }
 
     #[inline(always)]
     pub(crate) fn with_capacity(len: usize) -> Self {
         if len > FEW { Self::new(Vec::with_capacity(len)) } else { Self::default() }
+    }
+
+    /// Gives an empty list `len` items, each of which `put` is to write over a `nil`.
+    #[inline(always)]
+    pub(crate) fn fill(
+        &mut self,
+        len: usize,
+        mut put: impl FnMut(usize, &mut Value) -> Option<()>,
+    ) -> Option<()> {
+        let items = match &mut self.items {
+            Items::Few(count, few) if len <= FEW => {
+                *count = len as u8;
+                &mut few.0[..len]
+            }
+            items => items.make_nils(len),
+        };
+        let mut measure = Measure { size: len as u32, depth: u16::from(len > 0), has_goals: false };
+        for (index, item) in items.iter_mut().enumerate() {
+            put(index, item)?;
+            if item.has_measure() {
+                measure.include_contents(item.measure());
+            }
+        }
+        self.measure = measure;
+        Some(())
+    }
+
+    /// Makes it as good as a new one.
+    #[inline(always)]
+    pub(super) fn reset(&mut self) {
+        match &mut self.items {
+            Items::Few(len, few) => {
+                few.0.iter_mut().for_each(|item| item.set(Value::Nil));
+                *len = 0;
+            }
+            items => *items = Items::default(),
+        }
+        (self.measure, self.copies) = Default::default();
     }
 
     #[inline]
@@ -120,18 +158,18 @@ impl List {
     }
 
     /// How many items [`edit`](Self::edit) would copy.
-    pub(crate) fn edit_cost(list: &Arc<Self>) -> usize {
+    pub(crate) fn edit_cost(list: &Shared<Self>) -> usize {
         match &list.items {
             Items::Tree(_) => TREE_EDIT_COST,
-            _ if Arc::strong_count(list) > 1 => list.len(),
+            _ if Shared::strong_count(list) > 1 => list.len(),
             _ => 0,
         }
     }
 
     /// The list, to change it. Its other owners keep the old version.
-    pub(crate) fn edit(list: &mut Arc<Self>) -> &mut Self {
-        let is_shared = Arc::strong_count(list) > 1;
-        let list = Arc::make_mut(list);
+    pub(crate) fn edit(list: &mut Shared<Self>) -> &mut Self {
+        let is_shared = Shared::strong_count(list) > 1;
+        let list = Shared::make_mut(list);
         if let Items::Tree(tree) = &mut list.items {
             (tree.flat, tree.reads) = Default::default();
             if tree.items.size() < LARGE / 4 {
@@ -183,7 +221,7 @@ impl List {
     pub(crate) fn extend(&mut self, more: &List) {
         match &mut self.items {
             Items::Flat(items) if more.len() > 1 => {
-                more.iter().for_each(|item| self.measure.include(item.measure()));
+                more.iter().for_each(|item| self.measure.include_value(item));
                 items.extend_from_slice(more);
             }
             _ => more.iter().for_each(|item| self.push(item.copy())),
@@ -194,32 +232,21 @@ impl List {
     pub(crate) fn push(&mut self, item: Value) {
         match &mut self.items {
             Items::Few(len, few) if usize::from(*len) < FEW => {
-                self.measure.include(item.measure());
+                self.measure.include_value(&item);
                 few.0[usize::from(*len)].overwrite(item);
                 *len += 1;
             }
             Items::Flat(items) => {
-                self.measure.include(item.measure());
+                self.measure.include_value(&item);
                 items.push(item);
             }
             _ => self.insert(self.len(), item),
         }
     }
 
-    /// Moves values in, and may leave `nil`s in their place.
-    #[inline(always)]
-    pub(crate) fn take_from(&mut self, values: &mut [Value]) {
-        for value in values {
-            match *value {
-                Value::Number(number) => self.push(Value::Number(number)),
-                _ => self.push(std::mem::take(value)),
-            }
-        }
-    }
-
     #[inline(never)]
     pub(crate) fn insert(&mut self, index: usize, item: Value) {
-        self.measure.include(item.measure());
+        self.measure.include_value(&item);
         if index == 0 {
             self.count_copy();
         }
@@ -318,6 +345,15 @@ impl Clone for Tree {
     }
 }
 
+impl Items {
+    #[inline(never)]
+    fn make_nils(&mut self, len: usize) -> &mut [Value] {
+        *self = Self::Flat((0..len).map(|_| Value::Nil).collect());
+        let Self::Flat(items) = self else { unreachable!("the items have just been made flat") };
+        items
+    }
+}
+
 impl Default for Items {
     #[inline]
     fn default() -> Self {
@@ -354,7 +390,7 @@ mod tests {
     fn a_list_agrees_with_a_vector_through_both_forms_and_old_versions_stay() {
         let mut random = fastrand::Rng::with_seed(1);
         let mut model: Vec<Value> = (0..300_usize).map(Value::from).collect();
-        let mut list = Arc::new(List::new(model.clone()));
+        let mut list = Shared::new(List::new(model.clone()));
         let mut rounds_as_tree = 0;
         for round in 0..4000_usize {
             let old = random.bool().then(|| (list.clone(), model.clone()));

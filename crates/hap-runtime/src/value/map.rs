@@ -3,10 +3,10 @@
 
 use super::copies::{Copies, TREE_EDIT_COST};
 use super::table::{Place, Table};
-use super::{Measure, Value};
+use super::{Entity, Measure, Shared, Value};
 use rpds::{HashTrieMap, RedBlackTreeMapSync};
 use rustc_hash::FxBuildHasher;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 #[derive(Clone, Default)]
 pub struct Map {
@@ -60,6 +60,12 @@ impl Map {
         entries.find_number(key).map_or(Some(missing), |at| entries.value(at))
     }
 
+    #[inline(never)]
+    pub(crate) fn get_at_entity_if_flat<'m>(&'m self, key: Entity, missing: &'m Value) -> Option<&'m Value> {
+        let Entries::Flat(entries) = &self.entries else { return None };
+        entries.find_entity(key).map_or(Some(missing), |at| entries.value(at))
+    }
+
     #[inline]
     pub fn contains_key(&self, key: &Value) -> bool {
         self.get(key).is_some()
@@ -96,18 +102,18 @@ impl Map {
     }
 
     /// How many entries [`edit`](Self::edit) would copy.
-    pub(crate) fn edit_cost(map: &Arc<Self>) -> usize {
+    pub(crate) fn edit_cost(map: &Shared<Self>) -> usize {
         match &map.entries {
-            Entries::Flat(entries) if Arc::strong_count(map) > 1 => entries.len(),
+            Entries::Flat(entries) if Shared::strong_count(map) > 1 => entries.len(),
             Entries::Flat(_) => 0,
             Entries::Tree(_) => TREE_EDIT_COST,
         }
     }
 
     /// The map, to change it. Its other owners keep the old version.
-    pub(crate) fn edit(map: &mut Arc<Self>) -> &mut Self {
-        let is_shared = Arc::strong_count(map) > 1;
-        let map = Arc::make_mut(map);
+    pub(crate) fn edit(map: &mut Shared<Self>) -> &mut Self {
+        let is_shared = Shared::strong_count(map) > 1;
+        let map = Shared::make_mut(map);
         match &mut map.entries {
             Entries::Tree(tree) => tree.flat_keys = OnceLock::new(),
             Entries::Flat(entries) if is_shared && map.copies.count(entries.len()) => map.make_tree(),
@@ -137,7 +143,7 @@ impl Map {
             Entries::Flat(entries) => match entries.find(&key) {
                 Ok(at) => Some(std::mem::replace(entries.value_mut(at), value)),
                 Err(at) => {
-                    entries.add(at, key, value);
+                    entries.add(at, &key, &value);
                     None
                 }
             },
@@ -208,9 +214,9 @@ impl Map {
     #[inline(never)]
     pub(crate) fn add_at(&mut self, at: usize, key: &Value, value: &Value) {
         let Entries::Flat(entries) = &mut self.entries else { return };
-        self.measure.include(key.measure());
-        self.measure.include(value.measure());
-        entries.add(at, key.copy(), value.copy());
+        self.measure.include_value(key);
+        self.measure.include_value(value);
+        entries.add(at, key, value);
     }
 }
 
@@ -302,7 +308,7 @@ mod tests {
     fn a_map_keeps_its_order_through_both_forms_and_old_versions_stay() {
         let mut random = fastrand::Rng::with_seed(1);
         let mut model: IndexMap<Value, Value> = (0..200_usize).map(|key| (key.into(), Value::Nil)).collect();
-        let mut map = Arc::new(model.clone().into_iter().collect::<Map>());
+        let mut map = Shared::new(model.clone().into_iter().collect::<Map>());
         for round in 0..600_usize {
             let old = random.bool().then(|| (map.clone(), model.clone()));
             let key = Value::from(random.usize(..400));

@@ -22,7 +22,19 @@ impl Measure {
 
     #[inline(always)]
     pub(crate) fn include(&mut self, item: Measure) {
-        self.size = self.size.saturating_add(item.size).saturating_add(1);
+        self.size = self.size.saturating_add(1);
+        self.include_contents(item);
+    }
+
+    #[inline(always)]
+    pub(crate) fn include_value(&mut self, item: &Value) {
+        if item.has_measure() { self.include(item.measure()) } else { self.include(Self::default()) }
+    }
+
+    /// The same for an item that has been counted already.
+    #[inline(always)]
+    pub(super) fn include_contents(&mut self, item: Measure) {
+        self.size = self.size.saturating_add(item.size);
         self.depth = self.depth.max(item.depth.saturating_add(1));
         self.has_goals |= item.has_goals;
     }
@@ -46,13 +58,13 @@ impl Value {
     #[inline(always)]
     pub fn measure(&self) -> Measure {
         match self {
-            _ if !self.is_shared() => Measure::default(),
+            _ if !self.has_measure() => Measure::default(),
             Self::Record(record) => record.fields.measure(),
             _ => self.measure_other(),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn measure_other(&self) -> Measure {
         match self {
             Self::Text(text) => Measure::of_text(text.len()),

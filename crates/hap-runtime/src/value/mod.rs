@@ -11,7 +11,9 @@ mod lines;
 mod list;
 mod map;
 mod measure;
+mod moving;
 mod number;
+mod spares;
 mod table;
 mod text;
 mod vector;
@@ -25,16 +27,17 @@ pub use map::Map;
 pub use measure::Measure;
 pub(crate) use number::write_number;
 pub use number::{fixed, show_number};
+pub(crate) use spares::Recycled;
 pub(crate) use text::Draft;
 pub use text::Text;
+/// A counted reference. It has no weak count, so telling whether a value may be changed in place is a plain read.
+pub use triomphe::Arc as Shared;
 pub use vector::Vector;
 
 use crate::arena::arena_id;
 use crate::error::{Fault, Outcome};
 use hap_ir::{AnnotationId, ClassId, FunctionId, NameId, NativeId, ProductionId, RecordId};
 use std::hash::{Hash, Hasher};
-use std::mem::ManuallyDrop;
-use std::sync::Arc;
 
 arena_id!(EntityId without generation);
 arena_id!(GoalId without generation);
@@ -58,13 +61,13 @@ pub enum Value {
     /// The name of a goal or an act.
     Behaviour(NameId),
     Resource(u8),
-    Text(Arc<Text>),
-    List(Arc<List>),
-    Map(Arc<Map>),
-    Record(Arc<Record>),
-    Closure(Arc<Closure>),
-    Goal(Arc<Goal>),
-    Production(Arc<Production>),
+    Goal(Goal),
+    Text(Shared<Text>),
+    List(Shared<List>),
+    Map(Shared<Map>),
+    Record(Shared<Record>),
+    Closure(Shared<Closure>),
+    Production(Shared<Production>),
 }
 
 #[cfg(target_pointer_width = "64")]
@@ -80,7 +83,7 @@ pub struct Entity {
 }
 
 /// A record or an event.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Record {
     pub kind: RecordId,
     pub fields: List,
@@ -95,7 +98,8 @@ pub struct Closure {
 }
 
 /// A reference to a goal. The story keeps an ended goal's fields for as long as it holds such a reference.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
+#[repr(Rust, packed(4))]
 pub struct Goal {
     pub(crate) id: GoalId,
     /// Counts the goals of the story as they start.
@@ -115,6 +119,21 @@ impl Entity {
     pub(crate) const NOBODY: Self = Self { id: EntityId::NONE, class: ClassId(u32::MAX), number: 0 };
 }
 
+impl Record {
+    /// A record whose fields are put straight where they will stay. See [`List::fill`].
+    #[inline(always)]
+    pub(crate) fn filled(
+        kind: RecordId,
+        len: usize,
+        put: impl FnMut(usize, &mut Value) -> Option<()>,
+    ) -> Option<Shared<Self>> {
+        let mut record = Self::spare();
+        record.kind = kind;
+        record.fields.fill(len, put)?;
+        Some(record.shareable())
+    }
+}
+
 impl Goal {
     /// Tells this goal from every other of its story.
     pub fn serial(&self) -> u64 {
@@ -124,15 +143,15 @@ impl Goal {
 
 impl Value {
     pub fn text(text: impl Into<String>) -> Self {
-        Self::Text(Arc::new(Text::new(text.into())))
+        Self::Text(Shared::new(Text::new(text.into())))
     }
 
     pub fn list(items: impl IntoIterator<Item = Value>) -> Self {
-        Self::List(Arc::new(items.into_iter().collect()))
+        Self::List(Shared::new(items.into_iter().collect()))
     }
 
     pub fn map(entries: impl IntoIterator<Item = (Value, Value)>) -> Self {
-        Self::Map(Arc::new(entries.into_iter().collect()))
+        Self::Map(Shared::new(entries.into_iter().collect()))
     }
 
     pub fn is_nil(&self) -> bool {
@@ -163,21 +182,32 @@ impl Value {
 
     /// What `kind_of` calls it.
     pub fn kind(&self) -> &'static str {
+        Self::KINDS[self.kind_index()]
+    }
+
+    #[rustfmt::skip]
+    pub(crate) const KINDS: [&'static str; 14] = [
+        "nil", "bool", "number", "vector", "text", "list", "map", "record", "entity", "trait", "function", "resource", "goal",
+        "production",
+    ];
+
+    #[inline]
+    pub(crate) fn kind_index(&self) -> usize {
         match self {
-            Self::Nil | Self::Unset => "nil",
-            Self::Bool(_) => "bool",
-            Self::Number(_) => "number",
-            Self::Vector(_) => "vector",
-            Self::Text(_) => "text",
-            Self::List(_) => "list",
-            Self::Map(_) => "map",
-            Self::Record(_) => "record",
-            Self::Entity(_) => "entity",
-            Self::Trait(_) => "trait",
-            Self::Function(_) | Self::Native(_) | Self::Closure(_) | Self::Behaviour(_) => "function",
-            Self::Resource(_) => "resource",
-            Self::Goal(_) => "goal",
-            Self::Production(_) => "production",
+            Self::Nil | Self::Unset => 0,
+            Self::Bool(_) => 1,
+            Self::Number(_) => 2,
+            Self::Vector(_) => 3,
+            Self::Text(_) => 4,
+            Self::List(_) => 5,
+            Self::Map(_) => 6,
+            Self::Record(_) => 7,
+            Self::Entity(_) => 8,
+            Self::Trait(_) => 9,
+            Self::Function(_) | Self::Native(_) | Self::Closure(_) | Self::Behaviour(_) => 10,
+            Self::Resource(_) => 11,
+            Self::Goal(_) => 12,
+            Self::Production(_) => 13,
         }
     }
 
@@ -223,7 +253,7 @@ impl Value {
     }
 
     /// The same, with its lines.
-    pub fn as_shared_text(&self, role: &str) -> Outcome<&Arc<Text>> {
+    pub fn as_shared_text(&self, role: &str) -> Outcome<&Shared<Text>> {
         match self {
             Self::Text(text) => Ok(text),
             _ => Err(self.is_not(role, "a text")),
@@ -246,7 +276,7 @@ impl Value {
     }
 
     /// The same without flattening it, for code that may read only a few of its items.
-    pub(crate) fn as_lazy_list(&self, role: &str) -> Outcome<&Arc<List>> {
+    pub(crate) fn as_lazy_list(&self, role: &str) -> Outcome<&Shared<List>> {
         match self {
             Self::List(list) => Ok(list),
             _ => Err(self.is_not(role, "a list")),
@@ -266,135 +296,6 @@ impl Value {
             Value::Resource(index) => Ok(bits | 1 << index),
             _ => Err(item.is_not("each item of `uses`", "a resource")),
         })
-    }
-
-    // A value that is written in parts and then moved whole stalls the processor, so the next few write numbers
-    // and bools straight to where they go.
-
-    #[inline(always)]
-    pub(crate) fn set_number(&mut self, number: f64) {
-        if self.is_shared() { self.release_for(number) } else { self.overwrite(Self::Number(number)) }
-    }
-
-    /// It takes the number, so that the caller need not keep that in memory across the call.
-    #[cold]
-    #[inline(never)]
-    fn release_for(&mut self, number: f64) {
-        *self = Self::Number(number);
-    }
-
-    #[inline(always)]
-    pub(crate) fn put(&mut self, value: Value) {
-        match value {
-            Self::Number(number) => self.set_number(number),
-            Self::Bool(truth) => self.set(Self::Bool(truth)),
-            Self::Nil => self.set(Self::Nil),
-            _ => return self.set(value),
-        }
-        std::mem::forget(value);
-    }
-
-    #[inline(always)]
-    pub(crate) fn copy_from(&mut self, source: &Value) {
-        match source {
-            Self::Number(number) => self.set_number(*number),
-            _ => self.clone_other(source),
-        }
-    }
-
-    /// May leave `nil` in the source.
-    #[inline(always)]
-    pub(crate) fn move_from(&mut self, source: &mut Value) {
-        match source {
-            Self::Number(number) => self.set_number(*number),
-            _ => self.set(std::mem::take(source)),
-        }
-    }
-
-    /// Copies a value, or moves it if its source has no more use for it.
-    #[inline(always)]
-    pub(crate) fn store(&mut self, source: &mut Value, is_last_use: bool) {
-        match source {
-            Self::Number(number) => self.set_number(*number),
-            _ if is_last_use && source.is_shared() => self.set(std::mem::take(source)),
-            _ => self.clone_other(source),
-        }
-    }
-
-    /// Drops it, with no call unless it owns something.
-    #[inline(always)]
-    pub(crate) fn discard(self) {
-        if !self.is_shared() {
-            std::mem::forget(self);
-        }
-    }
-
-    #[inline(never)]
-    fn clone_other(&mut self, source: &Value) {
-        if self.is_shared() {
-            self.release();
-        }
-        match source {
-            Self::Nil => self.overwrite(Self::Nil),
-            Self::Bool(truth) => self.overwrite(Self::Bool(*truth)),
-            Self::Entity(entity) => self.overwrite(Self::Entity(*entity)),
-            Self::Function(function) => self.overwrite(Self::Function(*function)),
-            Self::Text(text) => self.overwrite(Self::Text(text.clone())),
-            Self::List(list) => self.overwrite(Self::List(list.clone())),
-            Self::Map(map) => self.overwrite(Self::Map(map.clone())),
-            Self::Record(record) => self.overwrite(Self::Record(record.clone())),
-            Self::Goal(goal) => self.overwrite(Self::Goal(goal.clone())),
-            _ => self.overwrite(source.clone()),
-        }
-    }
-
-    /// Gives the value, and may leave `nil`.
-    #[inline(always)]
-    pub(crate) fn take(&mut self) -> Value {
-        match *self {
-            Self::Number(number) => Self::Number(number),
-            Self::Bool(truth) => Self::Bool(truth),
-            _ => std::mem::take(self),
-        }
-    }
-
-    /// Overwrites it, without a call to the destructor unless it owns something.
-    #[inline(always)]
-    pub(crate) fn set(&mut self, value: Value) {
-        // Otherwise it would be kept in memory across the call, to be dropped in a panic.
-        let value = ManuallyDrop::new(value);
-        if self.is_shared() {
-            self.release();
-        }
-        self.overwrite(ManuallyDrop::into_inner(value));
-    }
-
-    /// The same, where it is known to own nothing.
-    #[inline(always)]
-    pub(crate) fn overwrite(&mut self, value: Value) {
-        debug_assert!(!self.is_shared());
-        std::mem::forget(std::mem::replace(self, value));
-    }
-
-    #[inline(never)]
-    fn release(&mut self) {
-        *self = Self::Nil;
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_shared(&self) -> bool {
-        use Value::*;
-        matches!(self, Text(_) | List(_) | Map(_) | Record(_) | Closure(_) | Goal(_) | Production(_))
-    }
-
-    /// A clone that is quickest for a number or an entity.
-    #[inline(always)]
-    pub(crate) fn copy(&self) -> Value {
-        match self {
-            Self::Number(number) => Self::Number(*number),
-            Self::Entity(entity) => Self::Entity(*entity),
-            _ => self.clone(),
-        }
     }
 }
 
@@ -452,14 +353,14 @@ impl Value {
             (Native(a), Native(b)) => a == b,
             (Behaviour(a), Behaviour(b)) => a == b,
             (Resource(a), Resource(b)) => a == b,
-            (Text(a), Text(b)) => Arc::ptr_eq(a, b) || a == b,
+            (Text(a), Text(b)) => Shared::ptr_eq(a, b) || a == b,
             (List(a), List(b)) => a == b,
             (Map(a), Map(b)) => a == b,
             (Record(a), Record(b)) => a == b,
             (Closure(a), Closure(b)) => {
                 a.function == b.function && a.this == b.this && a.captures == b.captures
             }
-            (Goal(a), Goal(b)) => a.serial == b.serial,
+            (Goal(a), Goal(b)) => a.serial() == b.serial(),
             (Production(a), Production(b)) => a.id == b.id,
             _ => false,
         }
@@ -483,7 +384,7 @@ impl Value {
             Self::Map(map) => map.len().hash(state),
             Self::Record(record) => record.fields[..].hash(state),
             Self::Closure(closure) => closure.function.hash(state),
-            Self::Goal(goal) => goal.serial.hash(state),
+            Self::Goal(goal) => goal.serial().hash(state),
             Self::Production(production) => production.id.hash(state),
         }
     }
@@ -507,9 +408,16 @@ impl From<Entity> for Value {
     }
 }
 
+impl From<Shared<Text>> for Value {
+    #[inline]
+    fn from(text: Shared<Text>) -> Self {
+        Self::Text(text)
+    }
+}
+
 impl From<Text> for Value {
     #[inline]
     fn from(text: Text) -> Self {
-        Self::Text(Arc::new(text))
+        Self::Text(Shared::new(text))
     }
 }

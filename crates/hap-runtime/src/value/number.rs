@@ -15,6 +15,7 @@ pub fn show_number(number: f64) -> String {
 }
 
 /// The same, at the end of a string.
+#[inline]
 pub(crate) fn write_number(out: &mut impl Write, number: f64) {
     let whole = number as i64;
     _ = if whole as f64 == number && number.abs() <= LARGEST_EXACT {

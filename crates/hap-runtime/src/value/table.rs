@@ -3,9 +3,10 @@
 //! An entry lies in the table itself, so a lookup usually touches one line of memory, where `IndexMap` touches three. A crowd's
 //! maps do not fit in the processor's cache, and those misses were a quarter of the time of agents that keep them.
 
-use super::Value;
-use rustc_hash::FxBuildHasher;
-use std::hash::BuildHasher;
+use super::{Entity, Shared, Text, Value};
+use rustc_hash::{FxBuildHasher, FxHasher};
+use std::hash::{BuildHasher, Hasher};
+use std::mem::ManuallyDrop;
 
 #[derive(Clone, Default)]
 pub(super) struct Table {
@@ -20,12 +21,27 @@ pub(super) struct Table {
 #[derive(Clone)]
 struct Slot {
     /// `Unset` if there is no entry. The value is then `nil`, unless one has been removed and a search must go on past it.
-    key: Value,
-    value: Value,
+    key: ManuallyDrop<Value>,
+    value: ManuallyDrop<Value>,
 }
 
-const VACANT: Slot = Slot { key: Value::Unset, value: Value::Nil };
-const REMOVED: Slot = Slot { key: Value::Unset, value: Value::Unset };
+impl Slot {
+    const fn without_key(value: Value) -> Self {
+        Self { key: ManuallyDrop::new(Value::Unset), value: ManuallyDrop::new(value) }
+    }
+}
+
+// Most keys and values own nothing, and need no call to a destructor.
+impl Drop for Slot {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.key.set(Value::Nil);
+        self.value.set(Value::Nil);
+    }
+}
+
+const VACANT: Slot = Slot::without_key(Value::Nil);
+const REMOVED: Slot = Slot::without_key(Value::Unset);
 
 /// Where a key is, or else where it would go.
 pub(crate) type Place = Result<usize, usize>;
@@ -40,10 +56,8 @@ impl Table {
     pub fn find(&self, key: &Value) -> Place {
         match *key {
             Value::Number(number) => self.find_number(number),
-            Value::Entity(entity) => self.search(
-                u64::from(entity.class.0) << 32 | u64::from(entity.number),
-                |other| matches!(other, Value::Entity(it) if *it == entity),
-            ),
+            Value::Entity(entity) => self.find_entity(entity),
+            Value::Text(ref text) => self.find_text(text),
             _ => self.find_other(key),
         }
     }
@@ -59,8 +73,28 @@ impl Table {
         self.search(hash, |other| matches!(other, Value::Number(it) if *it == number))
     }
 
+    #[inline(always)]
+    pub fn find_entity(&self, entity: Entity) -> Place {
+        let hash = u64::from(entity.class.0) << 32 | u64::from(entity.number);
+        self.search(hash, |other| matches!(other, Value::Entity(it) if *it == entity))
+    }
+
+    #[inline(never)]
+    fn find_text(&self, text: &Shared<Text>) -> Place {
+        let mut hasher = FxHasher::default();
+        hasher.write(text.as_bytes());
+        self.search(
+            hasher.finish(),
+            |other| matches!(other, Value::Text(it) if Shared::ptr_eq(it, text) || **it == **text),
+        )
+    }
+
     #[inline(never)]
     fn find_other(&self, key: &Value) -> Place {
+        if let Value::Function(function) = *key {
+            return self
+                .search(function.0.into(), |other| matches!(other, Value::Function(it) if *it == function));
+        }
         self.search(FxBuildHasher.hash_one(key), |other| !matches!(other, Value::Unset) && other == key)
     }
 
@@ -74,7 +108,7 @@ impl Table {
             if is_key(&slot.key) {
                 return Ok(at);
             }
-            if let (Value::Unset, Value::Nil) = (&slot.key, &slot.value) {
+            if let (Value::Unset, Value::Nil) = (&*slot.key, &*slot.value) {
                 break;
             }
             at = (at + 1) & (len - 1);
@@ -84,7 +118,7 @@ impl Table {
 
     #[inline(always)]
     pub fn value(&self, at: usize) -> Option<&Value> {
-        self.slots.get(at).map(|slot| &slot.value)
+        self.slots.get(at).map(|slot| &*slot.value)
     }
 
     #[inline(always)]
@@ -101,16 +135,16 @@ impl Table {
 
     /// Adds a key that [`find`](Self::find) has just said would go here.
     #[inline(always)]
-    pub fn add(&mut self, mut at: usize, key: Value, value: Value) {
+    pub fn add(&mut self, mut at: usize, key: &Value, value: &Value) {
         if self.room == 0 {
             self.grow();
-            at = self.find(&key).unwrap_or_else(|vacant| vacant);
+            at = self.find(key).unwrap_or_else(|vacant| vacant);
         }
         self.room -= 1;
         self.order.push(at as u32);
         let slot = &mut self.slots[at];
-        slot.key.put(key);
-        slot.value.put(value);
+        slot.key.copy_from(key);
+        slot.value.copy_from(value);
     }
 
     #[cold]

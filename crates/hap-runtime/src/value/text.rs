@@ -2,9 +2,11 @@
 
 use super::chars::Chars;
 use super::lines::Stretches;
+use super::{Recycled, Shared};
 use std::hash::{Hash, Hasher};
 use std::ops::{Deref, Range};
 use std::sync::OnceLock;
+use triomphe::UniqueArc;
 
 #[derive(Clone, Default)]
 pub struct Text {
@@ -16,11 +18,7 @@ pub struct Text {
 }
 
 /// A text that is being put together.
-#[derive(Default)]
-pub(crate) struct Draft {
-    pub string: Chars,
-    stretches: Stretches,
-}
+pub(crate) struct Draft(UniqueArc<Text>);
 
 /// The byte at which every [`STRIDE`]th character starts.
 #[derive(Clone)]
@@ -36,7 +34,19 @@ impl Text {
     /// The stretches must lie in the string, between its characters.
     #[inline]
     pub(crate) fn remembering(string: String, stretches: Stretches) -> Self {
-        Draft { string: Chars::Long(string), stretches }.finish()
+        Self {
+            char_count: count_chars(&string),
+            string: Chars::Long(string),
+            offsets: OnceLock::new(),
+            stretches,
+        }
+    }
+
+    /// Makes it as good as a new one.
+    #[inline(always)]
+    pub(super) fn reset(&mut self) {
+        self.string.clear();
+        (self.char_count, self.offsets, self.stretches) = Default::default();
     }
 
     #[inline]
@@ -51,12 +61,13 @@ impl Text {
     }
 
     /// A copy of a part of its own string, with the lines that lie wholly in that.
-    pub(crate) fn part(&self, part: &str) -> Self {
-        let mut draft = Draft::with_capacity(part.len());
+    pub(crate) fn part(&self, part: &str) -> Shared<Self> {
+        let mut draft = Draft::new();
         draft.push_part(self, part);
         draft.finish()
     }
 
+    #[inline(always)]
     pub fn as_str(&self) -> &str {
         &self.string
     }
@@ -70,12 +81,11 @@ impl Text {
         &self.string[self.offset_of(range.start.min(range.end))..self.offset_of(range.end)]
     }
 
-    pub(crate) fn joined(&self, more: &Text) -> Self {
-        let mut draft = Draft::with_capacity(self.len() + more.len());
+    pub(crate) fn joined(&self, more: &Text) -> Shared<Self> {
+        let mut draft = Draft::new();
         draft.push_text(self);
         draft.push_text(more);
-        let Draft { string, stretches } = draft;
-        Self { string, char_count: self.char_count + more.char_count, offsets: OnceLock::new(), stretches }
+        draft.finish()
     }
 
     pub(crate) fn push(&mut self, more: &Text) {
@@ -90,6 +100,7 @@ impl Text {
         self.char_count += more.char_count;
     }
 
+    #[inline(always)]
     fn offset_of(&self, index: usize) -> usize {
         if index >= self.char_count {
             return self.string.len();
@@ -97,6 +108,11 @@ impl Text {
         if self.char_count == self.string.len() {
             return index;
         }
+        self.search_for(index)
+    }
+
+    #[inline(never)]
+    fn search_for(&self, index: usize) -> usize {
         let all = || Box::new(Offsets(starts(self).step_by(STRIDE).collect()));
         let near = if index < STRIDE { 0 } else { self.offsets.get_or_init(all).0[index / STRIDE] };
         near + starts(&self.string[near..]).nth(index % STRIDE).unwrap_or(0)
@@ -105,24 +121,33 @@ impl Text {
 
 impl Draft {
     #[inline(always)]
-    pub fn with_capacity(bytes: usize) -> Self {
-        Self { string: Chars::with_capacity(bytes), stretches: Stretches::default() }
+    pub fn new() -> Self {
+        Self(Text::spare())
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn as_mut_str(&mut self) -> &mut str {
+        &mut self.0.string
+    }
+
+    #[inline(always)]
     pub fn len(&self) -> usize {
-        self.string.len()
+        self.0.len()
     }
 
     /// The weight of what it remembers of lines.
-    #[inline]
+    #[inline(always)]
     pub fn weight(&self) -> usize {
-        self.stretches.weight()
+        self.0.stretches.weight()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_str(&mut self, plain: &str) {
-        self.string.push_str(plain);
+        self.0.string.push_str(plain);
     }
 
     #[inline(always)]
@@ -133,24 +158,38 @@ impl Draft {
     /// Adds a part of a text's own string, with the lines that lie wholly in that.
     #[inline(always)]
     pub fn push_part(&mut self, text: &Text, part: &str) {
-        let start = part.as_ptr().addr() - text.as_ptr().addr();
-        self.stretches.extend(self.string.len(), &text.stretches, start..start + part.len());
-        self.string.push_str(part);
+        if text.has_lines() {
+            let (start, at) = (part.as_ptr().addr() - text.as_ptr().addr(), self.len());
+            self.0.stretches.extend(at, &text.stretches, start..start + part.len());
+        }
+        self.push_str(part);
     }
 
     /// Takes back all from this byte on.
     pub fn truncate(&mut self, len: usize) {
-        self.string.truncate(len);
-        let all = std::mem::take(&mut self.stretches);
-        self.stretches.extend(0, &all, 0..len);
+        self.0.string.truncate(len);
+        let all = std::mem::take(&mut self.0.stretches);
+        self.0.stretches.extend(0, &all, 0..len);
     }
 
     #[inline(always)]
-    pub fn finish(self) -> Text {
-        let Self { string, stretches } = self;
-        let char_count = if string.is_ascii() { string.len() } else { string.chars().count() };
-        Text { char_count, string, offsets: OnceLock::new(), stretches }
+    pub fn finish(mut self) -> Shared<Text> {
+        self.0.char_count = count_chars(&self.0);
+        self.0.shareable()
     }
+}
+
+impl std::fmt::Write for Draft {
+    #[inline]
+    fn write_str(&mut self, plain: &str) -> std::fmt::Result {
+        self.push_str(plain);
+        Ok(())
+    }
+}
+
+#[inline]
+fn count_chars(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.chars().count() }
 }
 
 fn starts(text: &str) -> impl Iterator<Item = usize> {
@@ -179,6 +218,7 @@ impl std::fmt::Display for Text {
 }
 
 impl PartialEq for Text {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.as_str() == other.as_str()
     }

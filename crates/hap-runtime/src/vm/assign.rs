@@ -4,10 +4,9 @@ use super::Vm;
 use super::operators::{calculate_numbers, position, vector_too_large};
 use super::variables::{has_no_fields, position_in};
 use crate::error::{Fault, Outcome};
-use crate::value::{Entity, List, Map, Value, Vector};
+use crate::value::{Entity, List, Map, Shared, Value, Vector};
 use hap_ir::{Access, Arithmetic, AssignmentId, Base, NameId, Reg};
 use std::mem::{replace, take};
-use std::sync::Arc;
 
 /// How far above the live registers stale copies are looked for.
 const STALE_REACH: usize = 32;
@@ -155,7 +154,7 @@ impl Vm<'_> {
         match (target, *access) {
             (Value::Record(record), Access::Field(name)) => {
                 let at = position_in(self.program(), record.kind, name)?;
-                Arc::make_mut(record).fields.change(at, |field| self.change(field, rest, change))
+                Shared::make_mut(record).fields.change(at, |field| self.change(field, rest, change))
             }
             (Value::List(list), Access::Index(index)) => {
                 let at = position(&change.registers[usize::from(index)], list.len(), "list")?;
@@ -191,8 +190,8 @@ impl Vm<'_> {
 
 fn has_one_other_owner(value: &Value) -> bool {
     match value {
-        Value::List(list) => Arc::strong_count(list) == 2,
-        Value::Map(map) => Arc::strong_count(map) == 2,
+        Value::List(list) => Shared::strong_count(list) == 2,
+        Value::Map(map) => Shared::strong_count(map) == 2,
         _ => false,
     }
 }

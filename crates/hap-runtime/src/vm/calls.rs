@@ -5,12 +5,11 @@ use super::machine::impure;
 use super::natives::{Context, Function};
 use crate::error::{Fault, Outcome};
 use crate::link::shortcuts::room_for;
-use crate::value::{Closure, Entity, List, Value};
+use crate::value::{Closure, Entity, List, Shared, Value};
 use crate::world::{Choices, Found, FrameId};
 use hap_ir::{
     ActId, Call, Callee, CodeId, FunctionId, LayerId, NameId, NativeId, Op, Parameter, Program, Shape, Span,
 };
-use std::sync::Arc;
 
 /// A running function. On the call stack, `pc` is where it goes on when its callee returns.
 #[derive(Clone, Copy)]
@@ -46,7 +45,7 @@ struct Entry<'s> {
     /// How many arguments there are, and the names of the last.
     count: usize,
     named: &'s [NameId],
-    closure: Option<Arc<Closure>>,
+    closure: Option<Shared<Closure>>,
 }
 
 /// Bounds the memory of deep calls to functions with very many locals.
@@ -61,23 +60,36 @@ impl Vm<'_> {
         }
         let Some(code) = call.arguments else { return self.resolve(call, span, &mut [], may_pause) };
         self.with_registers(|vm, registers| {
-            let me = vm.machine.me();
-            if may_pause {
-                vm.interpret_pausably(registers, code, me, false)
-            } else {
-                vm.interpret(registers, code, me)
-            }?;
+            vm.evaluate_arguments(registers, code, may_pause)?;
             vm.resolve(call, span, registers, may_pause)
         })
     }
 
     /// Evaluates a call step's `count` arguments into a frame of at least `len` slots.
     #[inline]
-    pub fn frame_of_arguments(&mut self, code: CodeId, count: usize, len: usize) -> Outcome<FrameId> {
+    pub fn frame_of_arguments(
+        &mut self,
+        code: CodeId,
+        count: usize,
+        len: usize,
+        may_pause: bool,
+    ) -> Outcome<FrameId> {
         self.with_registers(|vm, registers| {
-            vm.interpret_pausably(registers, code, vm.machine.me(), false)?.discard();
-            Ok(vm.machine.world.frames.add_with(len, registers[..count].iter_mut().map(Value::take)))
+            vm.evaluate_arguments(registers, code, may_pause)?;
+            Ok(vm.machine.world.frames.add_with(len, &mut registers[..count]))
         })
+    }
+
+    /// Leaves them in the first registers.
+    #[inline(always)]
+    fn evaluate_arguments(&mut self, stack: &mut Vec<Value>, code: CodeId, may_pause: bool) -> Outcome<()> {
+        let me = self.machine.me();
+        let nil = if may_pause {
+            self.interpret_pausably(stack, code, me, false)
+        } else {
+            self.interpret(stack, code, me)
+        };
+        nil.map(Value::discard)
     }
 
     /// Evaluates `x` and the arguments of the step `x.name(..)`.
@@ -136,16 +148,12 @@ impl Vm<'_> {
                 .map(Called::Function),
             Found::Act(id) => {
                 let act = &self.tables.program.acts[id];
-                let frame = world.frames.add_with(act.locals.len(), arguments.iter_mut().map(Value::take));
+                let frame = world.frames.add_with(act.locals.len(), arguments);
                 self.bind_arguments(frame, act.name, &act.parameters, shape, act.defaults)
                     .map_err(|fault| fault.called_at(span))?;
                 Ok(Called::Act(id, frame))
             }
-            Found::Goal(choices) => Ok(Called::Goal(
-                name,
-                choices,
-                world.frames.add_with(0, arguments.iter_mut().map(Value::take)),
-            )),
+            Found::Goal(choices) => Ok(Called::Goal(name, choices, world.frames.add_with(0, arguments))),
         }
     }
 
@@ -258,6 +266,11 @@ impl Vm<'_> {
     ) -> Outcome<Value> {
         if let Some(result) = super::shortcuts::call_forwarder(self, function, this, arguments.len()) {
             return result;
+        }
+        if arguments.is_empty()
+            && let Some(number) = super::shortcuts::call_by_formula(self, function, this)
+        {
+            return Ok(Value::Number(number));
         }
         self.call_entry(
             &Entry { function, this, count: arguments.len(), named: &[], closure: None },
@@ -391,7 +404,7 @@ impl Vm<'_> {
         let Value::Function(function) = self.member_function(this, name, None)? else {
             return Ok(Value::Nil);
         };
-        Ok(Value::Closure(Arc::new(Closure { function, this, captures: List::default() })))
+        Ok(Value::Closure(Shared::new(Closure { function, this, captures: List::default() })))
     }
 
     /// The arguments start `registers`, and so will the result.

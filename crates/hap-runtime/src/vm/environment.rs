@@ -5,9 +5,8 @@ use crate::error::Outcome;
 use crate::host::Host;
 use crate::link::Tables;
 use crate::trace::TraceId;
-use crate::value::{Entity, Goal, HeapVisitor, Record, Value};
-use hap_ir::{AnnotationId, NameId, RootId, StepId};
-use std::sync::Arc;
+use crate::value::{Entity, Goal, HeapVisitor, Record, Shared, Value};
+use hap_ir::{AnnotationId, NameId, RootId, StepId, TriggerId};
 
 pub(crate) trait Environment {
     /// Queues an event for every agent, or for an agent or a list of them.
@@ -19,6 +18,15 @@ pub(crate) trait Environment {
     /// Makes an entity of a trait, with its starting values and its forest.
     fn create(&mut self, loan: Loan, of: &Value, fields: &[(NameId, Value)]) -> Outcome<Entity>;
 
+    /// Runs those of an entity's generators that match an event, as a call.
+    fn run_generators(
+        &mut self,
+        loan: Loan,
+        this: Entity,
+        generators: &[TriggerId],
+        event: &Shared<Record>,
+    ) -> Outcome<()>;
+
     fn reflect(&mut self, loan: Loan, query: Reflect) -> Outcome<Value>;
 
     /// Whether the production or option that is being matched is ruled out with these bindings.
@@ -29,6 +37,9 @@ pub(crate) trait Environment {
 
     /// `None` only for a goal of another story.
     fn goal(&self, goal: &Goal) -> Option<GoalSummary<'_>>;
+
+    /// An annotation of a goal or a production, unless its default has to be worked out. No watch is told.
+    fn annotation<'v>(&'v self, tables: &'v Tables, of: &'v Value, id: AnnotationId) -> Option<&'v Value>;
 
     /// The trace record that the running step happens within.
     fn enclosing_record(&self) -> TraceId;
@@ -67,7 +78,6 @@ pub(crate) enum Reflect<'v> {
     /// The annotation with this spelling, as it was when the goal's agent last finished settling.
     SettledAnnotation(&'v Value, &'v str),
     Request(&'v Value, GoalRequest),
-    RunGenerators(Entity, &'v Arc<Record>),
 }
 
 /// What a script can ask of a goal.

@@ -34,6 +34,8 @@ pub(crate) struct Machine {
     // The rest describes the code that is running, and means nothing between steps.
     /// The entity for which code runs, and from whose random streams it draws.
     agent: EntityId,
+    /// The same as a value, which code needs far more often than the agent changes.
+    me: Entity,
     frame: FrameId,
     /// Whether the code may change nothing.
     is_pure: bool,
@@ -90,6 +92,7 @@ impl Machine {
             paused: None,
             pause_below: 0,
             agent: EntityId::NONE,
+            me: Entity::NOBODY,
             frame: FrameId::NONE,
             is_pure: false,
             exit: None,
@@ -116,13 +119,17 @@ impl Machine {
     /// The running agent, or `NOBODY`.
     #[inline(always)]
     pub fn me(&self) -> Entity {
-        self.world.entity(self.agent)
+        debug_assert_eq!(self.me, self.world.entity(self.agent));
+        self.me
     }
 
     // Each of these setters returns the old value, for the caller to put back.
 
     #[inline(always)]
     pub fn set_agent(&mut self, agent: EntityId) -> EntityId {
+        if agent != self.agent {
+            self.me = self.world.entity(agent);
+        }
         std::mem::replace(&mut self.agent, agent)
     }
 

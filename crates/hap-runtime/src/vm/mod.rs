@@ -27,7 +27,9 @@ pub(crate) use machine::{Machine, Mode};
 pub(crate) use natives::Natives;
 pub use natives::{Context, Library, Native};
 pub(crate) use pauses::PausedRun;
-pub(crate) use shortcuts::{Evaluators, Formulas, count_in_field, test_comparisons};
+pub(crate) use shortcuts::{
+    Evaluators, Formulas, count_in_field, match_pattern, test_comparisons, watch_comparisons,
+};
 pub(crate) use show::Printer;
 pub(crate) use steps::Position;
 pub(crate) use variables::{has_no_fields, is_gone};
@@ -169,12 +171,10 @@ impl<'a> Vm<'a> {
         if self.machine.nested_runs == MAX_NESTED_RUNS {
             return Err(too_deep());
         }
-        let mut registers = self.machine.spare_registers.pop().unwrap_or_else(new_registers);
+        let registers = self.machine.spare_registers.pop().unwrap_or_else(new_registers);
         self.machine.nested_runs += 1;
-        let result = work(self, &mut registers);
-        self.machine.nested_runs -= 1;
-        self.machine.spare_registers.push(registers);
-        result
+        let mut run = NestedRun { vm: self, registers };
+        work(run.vm, &mut run.registers)
     }
 
     #[inline(always)]
@@ -221,6 +221,21 @@ impl<'a> Vm<'a> {
     pub fn admit(&mut self, value: Value, items: usize) -> Outcome<Value> {
         self.spend_allocating(2 * items as u64)?;
         self.machine.meter.allow_value(&value).map(|()| value)
+    }
+}
+
+/// It hands its registers back when it is dropped. So the run's result can be written straight to where it is wanted,
+/// and need not be copied just after it was written, which stalls the processor.
+struct NestedRun<'v, 'a> {
+    vm: &'v mut Vm<'a>,
+    registers: Vec<Value>,
+}
+
+impl Drop for NestedRun<'_, '_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.vm.machine.nested_runs -= 1;
+        self.vm.machine.spare_registers.push(std::mem::take(&mut self.registers));
     }
 }
 

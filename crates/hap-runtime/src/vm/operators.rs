@@ -2,11 +2,11 @@
 
 use super::Vm;
 use crate::error::{Fault, Outcome};
-use crate::value::{List, Map, Value, Vector, show_number};
+use crate::value::{List, Map, Shared, Value, Vector, show_number};
 use hap_ir::{Arithmetic, Reg};
 use rustc_hash::FxHashMap;
 use std::cmp::Ordering;
-use std::sync::Arc;
+use std::num::NonZero;
 
 /// Numbers, texts and bools have an order among their own kind, and lists have that of their items.
 pub(super) fn compare(left: &Value, right: &Value) -> Option<Ordering> {
@@ -31,17 +31,18 @@ impl Vm<'_> {
         &mut self,
         registers: &mut [Value],
         operator: Arithmetic,
-        to: Reg,
-        left: Reg,
-        right: &Value,
+        operands: [Reg; 3],
     ) -> Outcome<()> {
-        if to == left {
-            return self.calculate(operator, &mut registers[usize::from(to)], right);
+        let [to, left, right] = operands.map(usize::from);
+        if let Some(vector) = calculate_vectors(operator, &registers[left], &registers[right]) {
+            registers[to].set(Value::Vector(vector));
+            return Ok(());
         }
-        let mut result = registers[usize::from(left)].clone();
-        self.calculate(operator, &mut result, right)?;
-        registers[usize::from(to)] = result;
-        Ok(())
+        if let (true, Ok([left, right])) = (to == left, registers.get_disjoint_mut([left, right])) {
+            return self.calculate(operator, left, right);
+        }
+        let mut result = registers[left].clone();
+        self.calculate(operator, &mut result, &registers[right]).map(|()| registers[to].put(result))
     }
 
     /// Changes `left` in place, or not at all if there is an error.
@@ -54,11 +55,11 @@ impl Vm<'_> {
         match (operator, &mut *left, right) {
             (Arithmetic::Add, Value::Text(text), Value::Text(more)) => {
                 self.machine.meter.allow_size(sizes)?;
-                let copying = if Arc::strong_count(text) > 1 { text.copying_work() } else { 0 };
+                let copying = if Shared::strong_count(text) > 1 { text.copying_work() } else { 0 };
                 self.spend_allocating(more.copying_work() + copying)?;
-                match Arc::get_mut(text) {
+                match Shared::get_mut(text) {
                     Some(text) => text.push(more),
-                    None => *text = Arc::new(text.joined(more)),
+                    None => *text = text.joined(more),
                 }
             }
             (Arithmetic::Add, Value::List(list), Value::List(more)) => {
@@ -93,7 +94,7 @@ impl Vm<'_> {
     }
 
     /// Adds to whichever of the two lists is far longer, so that a loop which prepends does not copy it each time.
-    fn concatenate(&mut self, list: &mut Arc<List>, more: &Arc<List>) -> Outcome<()> {
+    fn concatenate(&mut self, list: &mut Shared<List>, more: &Shared<List>) -> Outcome<()> {
         if list.len() >= more.len() / FEW_ITEMS_RATIO {
             self.spend_allocating(2 * (more.len() + List::edit_cost(list)) as u64)?;
             List::edit(list).extend(more);
@@ -107,13 +108,13 @@ impl Vm<'_> {
         Ok(())
     }
 
-    pub(super) fn insert_item(&mut self, list: &mut Arc<List>, index: usize, item: Value) -> Outcome<()> {
+    pub(super) fn insert_item(&mut self, list: &mut Shared<List>, index: usize, item: Value) -> Outcome<()> {
         self.spend_allocating((2 + 2 * List::edit_cost(list) + list.shift_cost(index)) as u64)?;
         List::edit(list).insert(index, item);
         Ok(())
     }
 
-    pub(super) fn remove_item(&mut self, list: &mut Arc<List>, index: usize) -> Outcome<()> {
+    pub(super) fn remove_item(&mut self, list: &mut Shared<List>, index: usize) -> Outcome<()> {
         self.spend_allocating((1 + 2 * List::edit_cost(list) + list.shift_cost(index)) as u64)?;
         List::edit(list).remove(index);
         Ok(())
@@ -230,6 +231,15 @@ fn out_of_range(index: f64, len: usize, kind: &str) -> Fault {
 
 #[inline]
 pub(super) fn calculate_numbers(operator: Arithmetic, left: f64, right: f64) -> Outcome<f64> {
+    match calculate_if_finite(operator, left, right) {
+        Some(result) => Ok(result),
+        None if right == 0.0 => Err(division_by_zero()),
+        None => Err(Fault::new("this number is too large").help("numbers reach about 1e308")),
+    }
+}
+
+#[inline(always)]
+pub(super) fn calculate_if_finite(operator: Arithmetic, left: f64, right: f64) -> Option<f64> {
     let result = match operator {
         Arithmetic::Add => left + right,
         Arithmetic::Subtract => left - right,
@@ -237,11 +247,7 @@ pub(super) fn calculate_numbers(operator: Arithmetic, left: f64, right: f64) -> 
         Arithmetic::Divide => left / right,
         Arithmetic::Remainder => remainder(left, right),
     };
-    match result.is_finite() {
-        true => Ok(result),
-        false if right == 0.0 => Err(division_by_zero()),
-        false => Err(Fault::new("this number is too large").help("numbers reach about 1e308")),
-    }
+    is_finite(result).then_some(result)
 }
 
 /// `None` for any error.
@@ -313,10 +319,18 @@ pub(super) fn floor(number: f64) -> f64 {
 /// It has the sign of the divisor.
 #[inline(always)]
 pub(super) fn remainder(dividend: f64, divisor: f64) -> f64 {
-    // Most remainders are of whole numbers, for which the processor has an instruction and `fmod` is a slow loop.
-    match (as_whole(dividend), as_whole(divisor)) {
-        (Some(dividend), Some(divisor @ 1..)) => (dividend % divisor) as i64 as f64,
-        _ => any_remainder(dividend, divisor),
+    match as_whole(divisor).and_then(NonZero::new) {
+        Some(divisor) => remainder_by_whole(dividend, divisor),
+        None => any_remainder(dividend, divisor),
+    }
+}
+
+/// Most remainders are of whole numbers, for which the processor has an instruction and `fmod` is a slow loop.
+#[inline(always)]
+pub(super) fn remainder_by_whole(dividend: f64, divisor: NonZero<u64>) -> f64 {
+    match as_whole(dividend) {
+        Some(dividend) => (dividend % divisor) as i64 as f64,
+        None => any_remainder(dividend, divisor.get() as f64),
     }
 }
 
@@ -327,7 +341,7 @@ fn any_remainder(dividend: f64, divisor: f64) -> f64 {
     if rest != 0.0 && (rest < 0.0) != (divisor < 0.0) { rest + divisor } else { rest }
 }
 
-fn remove_first_matches(list: &mut Arc<List>, unwanted: &[Value]) {
+fn remove_first_matches(list: &mut Shared<List>, unwanted: &[Value]) {
     let mut counts = FxHashMap::<&Value, usize>::default();
     unwanted.iter().for_each(|item| *counts.entry(item).or_default() += 1);
     let kept = list.iter().filter(|item| match counts.get_mut(*item) {
@@ -338,7 +352,7 @@ fn remove_first_matches(list: &mut Arc<List>, unwanted: &[Value]) {
         _ => true,
     });
     let kept = List::new(kept.cloned().collect());
-    *list = Arc::new(kept);
+    *list = Shared::new(kept);
 }
 
 #[cold]

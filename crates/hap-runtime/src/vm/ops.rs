@@ -3,9 +3,8 @@
 use super::operators::negate;
 use super::{Reflect, Vm};
 use crate::error::Outcome;
-use crate::value::{Closure, Entity, Record, Value};
+use crate::value::{Closure, Entity, Record, Shared, Value};
 use hap_ir::{Arithmetic, FunctionKind, NameId, Op, Reg, Skip};
-use std::sync::Arc;
 
 impl Vm<'_> {
     /// Returns how many ops to skip.
@@ -102,7 +101,7 @@ impl Vm<'_> {
             Op::Record { to, first, record } => {
                 let count = program.records[record].fields.len();
                 let fields = take(registers, first, count).collect();
-                (to, self.admit(Value::Record(Arc::new(Record { kind: record, fields })), count)?)
+                (to, self.admit(Value::Record(Shared::new(Record { kind: record, fields })), count)?)
             }
             Op::Range { to, start, end } => (to, self.range(&registers[at(start)], &registers[at(end)])?),
             Op::Text { to, first, template } => {
@@ -115,7 +114,7 @@ impl Vm<'_> {
                     FunctionKind::Plain => 0,
                 };
                 let captures = take(registers, first, count).collect();
-                (to, self.admit(Value::Closure(Arc::new(Closure { function, this, captures })), count)?)
+                (to, self.admit(Value::Closure(Shared::new(Closure { function, this, captures })), count)?)
             }
             Op::Bind { to, name } => (to, self.bind(this, name)?),
 
@@ -151,15 +150,9 @@ impl Vm<'_> {
                 let (environment, loan) = self.lend();
                 return environment.spawn(loan, this, root, &registers[at(first)..][..at(count)]).map(|()| 0);
             }
-            Op::Emit { event } => {
-                let (environment, loan) = self.lend();
-                return environment.emit(loan, &registers[at(event)], None).map(|()| 0);
-            }
+            Op::Emit { event } => return self.emit(&registers[at(event)], None).map(|()| 0),
             Op::EmitFor { event, audience } => {
-                let (environment, loan) = self.lend();
-                return environment
-                    .emit(loan, &registers[at(event)], Some(&registers[at(audience)]))
-                    .map(|()| 0);
+                return self.emit(&registers[at(event)], Some(&registers[at(audience)])).map(|()| 0);
             }
             Op::Clause { note } => {
                 self.machine.tracer.begin_clause(program.notes[note]);
@@ -171,32 +164,37 @@ impl Vm<'_> {
                 }
                 return Ok(0);
             }
-            _ => {
-                let Some((operator, to, left, right)) = arithmetic(op, registers) else { return Ok(0) };
-                return self.calculate_in(registers, operator, to, left, &right).map(|()| 0);
-            }
+            _ => return self.run_arithmetic(op, registers).map(|()| 0),
         };
         registers[at(to)].put(value);
         Ok(0)
     }
-}
 
-/// An arithmetic op's operator, its two registers, and its right operand.
-fn arithmetic(op: &Op, registers: &[Value]) -> Option<(Arithmetic, Reg, Reg, Value)> {
-    let held = |register: Reg| registers[usize::from(register)].clone();
-    Some(match *op {
-        Op::Add { to, left, right } => (Arithmetic::Add, to, left, held(right)),
-        Op::Subtract { to, left, right } => (Arithmetic::Subtract, to, left, held(right)),
-        Op::Multiply { to, left, right } => (Arithmetic::Multiply, to, left, held(right)),
-        Op::Divide { to, left, right } => (Arithmetic::Divide, to, left, held(right)),
-        Op::Remainder { to, left, right } => (Arithmetic::Remainder, to, left, held(right)),
-        Op::AddNumber { to, left, right } => (Arithmetic::Add, to, left, Value::Number(right)),
-        Op::SubtractNumber { to, left, right } => (Arithmetic::Subtract, to, left, Value::Number(right)),
-        Op::MultiplyNumber { to, left, right } => (Arithmetic::Multiply, to, left, Value::Number(right)),
-        Op::DivideNumber { to, left, right } => (Arithmetic::Divide, to, left, Value::Number(right)),
-        Op::RemainderNumber { to, left, right } => (Arithmetic::Remainder, to, left, Value::Number(right)),
-        _ => return None,
-    })
+    #[rustfmt::skip]
+    fn run_arithmetic(&mut self, op: &Op, registers: &mut [Value]) -> Outcome<()> {
+        use Arithmetic::*;
+        let (operator, to, left, right) = match *op {
+            Op::Add { to, left, right } => return self.calculate_in(registers, Add, [to, left, right]),
+            Op::Subtract { to, left, right } => return self.calculate_in(registers, Subtract, [to, left, right]),
+            Op::Multiply { to, left, right } => return self.calculate_in(registers, Multiply, [to, left, right]),
+            Op::Divide { to, left, right } => return self.calculate_in(registers, Divide, [to, left, right]),
+            Op::Remainder { to, left, right } => return self.calculate_in(registers, Remainder, [to, left, right]),
+            Op::AddNumber { to, left, right } => (Add, to, left, right),
+            Op::SubtractNumber { to, left, right } => (Subtract, to, left, right),
+            Op::MultiplyNumber { to, left, right } => (Multiply, to, left, right),
+            Op::DivideNumber { to, left, right } => (Divide, to, left, right),
+            Op::RemainderNumber { to, left, right } => (Remainder, to, left, right),
+            _ => return Ok(()),
+        };
+        let mut result = registers[usize::from(left)].clone();
+        self.calculate(operator, &mut result, &Value::Number(right)).map(|()| registers[usize::from(to)].put(result))
+    }
+
+    #[inline]
+    pub(super) fn emit(&mut self, event: &Value, audience: Option<&Value>) -> Outcome<()> {
+        let (environment, loan) = self.lend();
+        environment.emit(loan, event, audience)
+    }
 }
 
 fn take(registers: &mut [Value], first: Reg, count: usize) -> impl Iterator<Item = Value> {

@@ -4,13 +4,15 @@ use super::{Environment, Machine, Vm};
 use crate::error::Outcome;
 use crate::link::Tables;
 use crate::trace::Call;
-use crate::value::{Draft, Entity, Line, Measure, Origin, Record, Text, Value, write_number};
+use crate::value::{Draft, Entity, Line, Measure, Origin, Record, Shared, Text, Value, write_number};
 use hap_ir::{FunctionKind, LineId, NameId, TemplateId, TemplatePart};
 use std::fmt::Write;
-use std::sync::Arc;
 
 /// How much of one value a trace or a message quotes, in bytes.
 const QUOTED_LENGTH: usize = 200;
+
+/// In bytes.
+const SHORT_TEXT: usize = 256;
 
 /// Turns values into text for traces, messages and hosts. It changes nothing, and counts no work.
 #[derive(Clone, Copy)]
@@ -61,9 +63,9 @@ impl<'p> Printer<'p> {
     }
 
     fn cut_to(self, room: usize, value: &Value, quote_texts: bool) -> String {
-        let mut draft = Draft::default();
+        let mut draft = Draft::new();
         self.write(&mut draft, room, value, quote_texts);
-        let mut out = String::from(draft.string);
+        let mut out = String::from(draft.as_str());
         if out.len() > room {
             out.truncate(out.floor_char_boundary(room));
             out.push('…');
@@ -81,28 +83,31 @@ impl<'p> Printer<'p> {
 
 impl Vm<'_> {
     /// A value as `print` would show it, with its lines.
-    pub fn as_shown(&mut self, value: &Value) -> Outcome<Arc<Text>> {
+    pub fn as_shown(&mut self, value: &Value) -> Outcome<Shared<Text>> {
         if let Value::Text(text) = value {
             self.spend_allocating(1 + (text.len() + text.stretches().weight()) as u64 / 8)?;
             return Ok(text.clone());
         }
-        let mut draft = Draft::default();
+        let mut draft = Draft::new();
         self.write_value(&mut draft, value)?;
-        Ok(Arc::new(draft.finish()))
+        Ok(draft.finish())
     }
 
     /// A text literal, with these values in its holes.
     #[inline(never)]
-    pub(super) fn fill_template(&mut self, template: TemplateId, holes: &[Value]) -> Outcome<Arc<Text>> {
+    pub(super) fn fill_template(&mut self, template: TemplateId, holes: &[Value]) -> Outcome<Shared<Text>> {
         let parts = &self.program().templates[template].parts;
-        let mut draft = Draft::default();
+        let mut draft = Draft::new();
+        let mut work = 0;
         for part in parts {
             match part {
                 TemplatePart::Text(fixed) => draft.push_str(fixed),
-                TemplatePart::Hole(hole) => self.write_value(&mut draft, &holes[usize::from(*hole)])?,
+                TemplatePart::Hole(hole) => {
+                    work += self.write_on_credit(&mut draft, &holes[usize::from(*hole)])?
+                }
             }
         }
-        Ok(Arc::new(draft.finish()))
+        self.finish_text(draft, work)
     }
 
     /// The same for a line, which keeps what each hole shows.
@@ -114,7 +119,7 @@ impl Vm<'_> {
             holes.push(if text.stretches().fit_in_a_hole() {
                 text
             } else {
-                Arc::new(Text::new(text.to_string()))
+                Shared::new(Text::new(text.to_string()))
             });
         }
         let mut words = String::new();
@@ -128,13 +133,32 @@ impl Vm<'_> {
         Ok(Text::made_by(Origin::Line(Line { label, holes: holes.into() }), words))
     }
 
-    /// Adds a value to a text for a script, so the work is counted and the names that it reads are watched.
+    /// Adds a value to a text, and returns the work that is owed for that. Only a number or a short text is left unpaid.
     #[inline(always)]
-    pub fn write_value(&mut self, out: &mut Draft, value: &Value) -> Outcome<()> {
+    pub fn write_on_credit(&mut self, out: &mut Draft, value: &Value) -> Outcome<u64> {
+        let start = out.len();
+        match value {
+            Value::Text(text) if text.len() <= SHORT_TEXT && !text.has_lines() => out.push_str(text),
+            Value::Number(number) => write_number(out, *number),
+            _ => return self.write_value(out, value).map(|()| 0),
+        }
+        Ok(1 + (out.len() - start) as u64 / 8)
+    }
+
+    /// Pays what is owed for a text, and checks its size.
+    #[inline(always)]
+    pub fn finish_text(&mut self, draft: Draft, work: u64) -> Outcome<Shared<Text>> {
+        self.spend_allocating(work)?;
+        self.machine.meter.allow_size(Measure::of_text(draft.len()).size as usize).map(|()| draft.finish())
+    }
+
+    /// Adds a value to a text for a script, so the work is counted and the names that it reads are watched.
+    #[inline(never)]
+    fn write_value(&mut self, out: &mut Draft, value: &Value) -> Outcome<()> {
         let (start, weight) = (out.len(), out.weight());
         match value {
             Value::Text(text) => out.push_text(text),
-            Value::Number(number) => write_number(&mut out.string, *number),
+            Value::Number(number) => write_number(out, *number),
             _ => self.write_with_names(out, value)?,
         }
         self.spend_allocating(1 + (out.len() - start + out.weight() - weight) as u64 / 8)?;
@@ -165,12 +189,12 @@ impl Writer<'_> {
         match value {
             Value::Nil | Value::Unset => self.out.push_str("nil"),
             Value::Bool(truth) => self.out.push_str(if *truth { "true" } else { "false" }),
-            Value::Number(number) => write_number(&mut self.out.string, *number),
+            Value::Number(number) => write_number(self.out, *number),
             Value::Text(text) if self.quote_texts => {
-                let _ = write!(self.out.string, "\"{}\"", &text[..text.floor_char_boundary(self.room)]);
+                let _ = write!(self.out, "\"{}\"", &text[..text.floor_char_boundary(self.room)]);
             }
             Value::Text(text) => self.out.push_text(text),
-            Value::Vector(vector) => _ = write!(self.out.string, "{vector}"),
+            Value::Vector(vector) => _ = write!(self.out, "{vector}"),
             Value::List(items) => self.series("[", items.iter(), "]", Self::write),
             Value::Map(map) if map.is_empty() => self.out.push_str("[:]"),
             Value::Map(map) => self.series("[", map.iter(), "]", |writer, (key, value)| {

@@ -2,10 +2,9 @@
 
 use super::{Printer, Vm};
 use crate::trace::{Change, Enclosing, Reading, TraceEvent, TraceId, link};
-use crate::value::{Text, Value};
+use crate::value::{Shared, Text, Value};
 use crate::watches::Watches;
 use hap_ir::Span;
-use std::sync::Arc;
 
 /// How far up the call stack a call in the story's own files is looked for.
 const MAX_CALLS_SEARCHED: usize = 32;
@@ -27,7 +26,7 @@ impl Vm<'_> {
     }
 
     /// A line of the story is recorded even if nothing else is.
-    pub(super) fn print(&mut self, text: Arc<Text>) {
+    pub(super) fn print(&mut self, text: Shared<Text>) {
         let speaker = self.machine.agent().is_some().then(|| self.machine.me());
         let event = TraceEvent::Print { text, speaker };
         if self.machine.tracer.is_on() {
@@ -60,8 +59,13 @@ impl Vm<'_> {
     /// assignment, so that the trace can lead from one agent's reaction to what another did.
     #[inline]
     pub(super) fn notify_of_assignment(&mut self, notify: impl FnOnce(&mut Watches)) {
-        let span = if self.machine.tracer.is_on() { self.location_in_story() } else { None };
-        let assignment = span.map(|span| Change { span, within: link(self.existing_enclosing_record()) });
+        if !self.machine.tracer.is_on() {
+            return notify(&mut self.machine.watches);
+        }
+        std::hint::cold_path();
+        let assignment = self
+            .location_in_story()
+            .map(|span| Change { span, within: link(self.existing_enclosing_record()) });
         self.machine.watches.because_of(assignment, notify);
     }
 

@@ -96,7 +96,7 @@ impl Vm<'_> {
         let field = self.machine.world.assign_field(entity.id, slot);
         let must_notify =
             self.machine.watches.is_field_watched(entity.id, slot) && !is_plainly_same(field, &value);
-        field.set(value);
+        field.put(value);
         if must_notify {
             self.notify_of_assignment(|watches| watches.notify_field(entity.id, slot));
         }

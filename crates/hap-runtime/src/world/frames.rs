@@ -2,6 +2,7 @@
 
 use crate::arena::{Arena, arena_id};
 use crate::value::{HeapVisitor, Value};
+use hap_ir::Slot;
 
 arena_id!(FrameId);
 
@@ -19,9 +20,15 @@ struct Frame {
     locals: Locals,
     /// For a demon in a block, the frame around it.
     parent: FrameId,
+    /// How many slots it had before it was lengthened.
+    first_len: Slot,
     /// Whether a watch has read any of its locals.
     is_watched: bool,
 }
+
+// One line of the processor's cache.
+#[cfg(all(target_pointer_width = "64", not(debug_assertions)))]
+const _: () = assert!(size_of::<Frame>() == 64);
 
 const FEW: usize = 3;
 
@@ -49,30 +56,33 @@ impl Frames {
         self.allocate(len, parent)
     }
 
-    #[inline(never)]
+    #[inline]
     fn allocate(&mut self, len: usize, parent: FrameId) -> FrameId {
-        let id = self.frames.reuse().unwrap_or_else(|| self.frames.push(Frame::default()));
+        let id = self.frames.reuse().unwrap_or_else(|| self.frames.push_default());
         let frame = &mut self.frames[id];
         match &mut frame.locals {
             Locals::Few(count, _) if len <= FEW => *count = len as u8,
             locals => make_large(locals, len, &mut self.spare),
         }
-        (frame.parent, frame.is_watched) = (parent, false);
+        (frame.parent, frame.first_len, frame.is_watched) =
+            (parent, len.try_into().unwrap_or(Slot::MAX), false);
         id
     }
 
-    /// A frame that begins with these values, and has at least `len` slots.
+    /// A frame that begins with these values, which are moved, and has at least `len` slots.
     #[inline(always)]
-    pub fn add_with(&mut self, len: usize, values: impl ExactSizeIterator<Item = Value>) -> FrameId {
+    pub fn add_with(&mut self, len: usize, values: &mut [Value]) -> FrameId {
         let id = self.add(len.max(values.len()), FrameId::NONE);
-        self.locals_mut(id).iter_mut().zip(values).for_each(|(local, value)| local.put(value));
+        for (local, value) in self.locals_mut(id).iter_mut().zip(values) {
+            local.move_from(value);
+        }
         id
     }
 
-    /// A frame that begins with the values of another, and has at least `len` slots.
+    /// A frame that begins with a goal's arguments, and has at least `len` slots.
     #[inline(always)]
     pub fn add_copy(&mut self, from: FrameId, len: usize) -> FrameId {
-        let count = self.locals(from).len();
+        let count = self.argument_count(from);
         let id = self.add(len.max(count), FrameId::NONE);
         for slot in 0..count {
             match self.locals(from)[slot] {
@@ -84,6 +94,28 @@ impl Frames {
             }
         }
         id
+    }
+
+    /// Gives the frame of a goal's arguments at least `len` slots, so that it can serve the goal's production too.
+    #[inline(always)]
+    pub fn lengthen(&mut self, id: FrameId, len: usize) -> FrameId {
+        match &mut self.frames[id].locals {
+            Locals::Few(count, _) if len <= FEW => *count = (*count).max(len as u8),
+            locals => make_large(locals, len, &mut self.spare),
+        }
+        id
+    }
+
+    /// Undoes [`lengthen`](Self::lengthen).
+    pub fn shorten(&mut self, id: FrameId) {
+        let len = self.argument_count(id);
+        match &mut self.frames[id].locals {
+            Locals::Few(count, values) => {
+                values.iter_mut().skip(len).for_each(|value| value.set(Value::Nil));
+                *count = len.min(usize::from(*count)) as u8;
+            }
+            Locals::Many(values) => values.truncate(len),
+        }
     }
 
     #[inline(always)]
@@ -103,6 +135,16 @@ impl Frames {
             locals => make_small(locals, &mut self.spare),
         }
         self.frames.release(id);
+    }
+
+    /// The slots that a frame had before it was lengthened.
+    pub fn arguments(&self, id: FrameId) -> &[Value] {
+        &self.locals(id)[..self.argument_count(id)]
+    }
+
+    #[inline(always)]
+    pub fn argument_count(&self, id: FrameId) -> usize {
+        self.frames.get(id).map_or(0, |frame| frame.first_len.into())
     }
 
     #[inline(always)]
@@ -152,16 +194,23 @@ impl Frame {
 
 #[inline(never)]
 fn make_large(locals: &mut Locals, len: usize, spare: &mut Vec<Vec<Value>>) {
-    let mut values = spare.pop().unwrap_or_default();
-    values.reserve_exact(len);
-    values.resize_with(len, Value::default);
+    let mut values = match locals {
+        Locals::Few(count, few) => {
+            let mut values = spare.pop().unwrap_or_default();
+            values.reserve_exact(len);
+            values.extend(few[..usize::from(*count)].iter_mut().map(Value::take));
+            values
+        }
+        Locals::Many(values) => std::mem::take(values),
+    };
+    values.resize_with(len.max(values.len()), Value::default);
     *locals = Locals::Many(values);
 }
 
 #[inline(never)]
 fn make_small(locals: &mut Locals, spare: &mut Vec<Vec<Value>>) {
     if let Locals::Many(mut values) = std::mem::take(locals) {
-        values.clear();
+        values.drain(..).for_each(Value::discard);
         spare.push(values);
     }
 }

@@ -35,7 +35,7 @@ pub(crate) struct Choices {
 }
 
 impl Members {
-    #[inline]
+    #[inline(always)]
     pub fn productions(&self, choices: Choices) -> &[(ProductionId, u32)] {
         &self.choices[choices.start as usize..][..choices.len as usize]
     }

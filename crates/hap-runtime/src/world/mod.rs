@@ -20,11 +20,12 @@ pub(crate) use senses::{Answer, Question, Senses, Source};
 use crate::arena::Arena;
 use crate::error::{Fault, Outcome};
 use crate::link::Tables;
-use crate::value::{Entity, EntityId, HEADER_BYTES, HeapVisitor, List, Value};
-use hap_ir::{ClassId, ClassKind, GlobalId, Id, NameId};
+use crate::value::{Entity, EntityId, HEADER_BYTES, HeapVisitor, List, Shared, Value};
+use hap_ir::{ClassId, ClassKind, FunctionId, GlobalId, Id, NameId};
 use rustc_hash::FxHashSet;
 use std::any::Any;
-use std::sync::{Arc, OnceLock};
+use std::ops::Range;
+use std::sync::OnceLock;
 
 #[derive(Clone, Default)]
 pub(crate) struct World {
@@ -41,6 +42,8 @@ pub(crate) struct World {
     /// The random streams of code that runs for no entity.
     streams: Streams,
     entities: Arena<EntityId, EntityData>,
+    /// The fields of all entities. Those of one lie together.
+    fields: Vec<Value>,
     /// Every entity, as declared and then as created. Destroyed ones are swept out now and then.
     by_age: Vec<Entity>,
     /// The live entities, once one has been looked for by its name.
@@ -58,9 +61,11 @@ struct EntityData {
     libraries_due: u16,
     /// A bit for each of the first fields, set once play has assigned it.
     assigned: u32,
-    fields: Box<[Value]>,
-    /// Its unnamed random stream, made when it is first drawn from.
-    stream: Option<Stream>,
+    /// Where its fields start.
+    first_field: u32,
+    /// Its unnamed random stream, which is started when it is first drawn from. An `Option` would take more room.
+    stream: Stream,
+    has_stream: bool,
     extras: Option<Box<Extras>>,
 }
 
@@ -77,10 +82,13 @@ struct Extras {
 #[derive(Clone, Default)]
 struct ClassData {
     created: u32,
+    field_count: usize,
+    /// Where the fields of its destroyed entities started.
+    vacant_fields: Vec<u32>,
     /// The class's own entities, if it listens for any event. Destroyed ones are swept out now and then.
     listeners: Vec<Entity>,
     /// The value of `every`, once it has been asked for.
-    every: Option<Arc<List>>,
+    every: Option<Shared<List>>,
 }
 
 /// What a library keeps for one entity.
@@ -90,6 +98,12 @@ pub trait NativeState: Any + Send + Sync {
     /// Shows the visitor every value that it holds. They count towards the `memory` limit, and an ended goal that is
     /// not among them may lose its fields.
     fn visit_heap(&self, visitor: &mut HeapVisitor);
+
+    /// What one of the library's terms would give with no arguments, if that can be told without changing anything.
+    /// It is only a short cut, so `None` is always right.
+    fn peek_term(&self, _term: FunctionId) -> Option<f64> {
+        None
+    }
 }
 
 impl Clone for Box<dyn NativeState> {
@@ -104,7 +118,12 @@ impl World {
             seed,
             globals: vec![Value::Unset; tables.program.globals.len()],
             assigned_globals: vec![false; tables.program.globals.len()],
-            classes: vec![ClassData::default(); tables.classes.len()],
+            classes: tables
+                .program
+                .classes
+                .values()
+                .map(|class| ClassData { field_count: class.fields.len(), ..ClassData::default() })
+                .collect(),
             ..Self::default()
         }
     }
@@ -163,13 +182,18 @@ impl World {
     /// An entity whose fields are all `Unset`.
     pub fn add_entity(&mut self, tables: &Tables, class: ClassId, number: u32) -> Entity {
         let declared = &tables.program.classes[class];
-        let fields = vec![Value::Unset; declared.fields.len()].into();
+        let first_field = self.classes[class.index()].vacant_fields.pop().unwrap_or_else(|| {
+            let first = self.fields.len();
+            self.fields.resize(first + declared.fields.len(), Value::Unset);
+            u32::try_from(first).expect("fewer fields than fit in any memory")
+        });
         let data = EntityData {
             entity: Entity::NOBODY,
             libraries_due: 0,
             assigned: 0,
-            fields,
-            stream: None,
+            first_field,
+            stream: Stream(0),
+            has_stream: false,
             extras: None,
         };
         let id = self.entities.insert(data);
@@ -195,8 +219,10 @@ impl World {
         self.senses.forget(entity);
         self.living.get_mut().map(|living| living.remove(&entity));
         tables.classes[entity.class].traits.iter().for_each(|had| self.classes[had.index()].every = None);
+        self.fields_mut(entity.id).fill(Value::Unset);
         let data = &mut self.entities[entity.id];
-        (data.entity, data.fields, data.extras) = (Entity::NOBODY, Box::default(), None);
+        self.classes[entity.class.index()].vacant_fields.push(data.first_field);
+        (data.entity, data.extras) = (Entity::NOBODY, None);
         self.entities.release(entity.id);
     }
 
@@ -230,7 +256,11 @@ impl World {
     /// `NOBODY` for `NONE`.
     #[inline(always)]
     pub fn entity(&self, id: EntityId) -> Entity {
-        self.entities.get(id).map_or(Entity::NOBODY, |data| data.entity)
+        let Some(data) = self.entities.get(id) else {
+            std::hint::cold_path();
+            return Entity::NOBODY;
+        };
+        data.entity
     }
 
     pub fn entity_count(&self) -> usize {
@@ -250,7 +280,7 @@ impl World {
     pub fn every(&mut self, tables: &Tables, of: ClassId) -> Value {
         let list = self.classes[of.index()].every.take().unwrap_or_else(|| {
             let having = self.entities().filter(|entity| tables.classes[entity.class].traits.contains(&of));
-            Arc::new(List::new(having.map(Value::Entity).collect()))
+            Shared::new(List::new(having.map(Value::Entity).collect()))
         });
         self.classes[of.index()].every = Some(list.clone());
         Value::List(list)
@@ -263,25 +293,38 @@ impl World {
 
     #[inline(always)]
     pub fn fields(&self, entity: EntityId) -> &[Value] {
-        &self.entities[entity].fields
-    }
-
-    /// `None` for `NONE`.
-    #[inline(always)]
-    pub fn fields_if_any(&self, entity: EntityId) -> Option<&[Value]> {
-        self.entities.occupant(entity).map(|(_, data)| &*data.fields)
+        &self.fields[self.field_range(&self.entities[entity])]
     }
 
     #[inline(always)]
-    pub fn fields_if_alive(&self, entity: Entity) -> Option<&[Value]> {
-        live_data(&self.entities, entity).map(|data| &*data.fields)
+    fn field_range(&self, data: &EntityData) -> Range<usize> {
+        let first = data.first_field as usize;
+        first..first + self.classes.get(data.entity.class.index()).map_or(0, |class| class.field_count)
+    }
+
+    /// Where the fields of a live entity start, for [`field_at`](Self::field_at).
+    #[inline(always)]
+    pub fn first_field(&self, entity: Entity) -> Option<usize> {
+        live_data(&self.entities, entity).map(|data| data.first_field as usize)
+    }
+
+    /// The index is that of an entity's first field, plus a slot of its class.
+    #[inline(always)]
+    pub fn field_at(&self, index: usize) -> Option<&Value> {
+        self.fields.get(index)
+    }
+
+    #[inline(always)]
+    pub fn field_if_alive(&self, entity: Entity, slot: usize) -> Option<&Value> {
+        self.field_at(self.first_field(entity)? + slot)
     }
 
     /// A field to change, if play has assigned it before.
     #[inline(always)]
     pub fn assigned_field(&mut self, entity: EntityId, slot: usize) -> Option<&mut Value> {
-        let data = &mut self.entities[entity];
-        data.is_assigned(slot).then(|| data.fields.get_mut(slot))?
+        let data = &self.entities[entity];
+        data.is_assigned(slot).then_some(())?;
+        self.fields.get_mut(data.first_field as usize + slot)
     }
 
     /// A field that play is about to assign.
@@ -289,7 +332,7 @@ impl World {
     pub fn assign_field(&mut self, entity: EntityId, slot: usize) -> &mut Value {
         let data = &mut self.entities[entity];
         data.mark_assigned(slot);
-        &mut data.fields[slot]
+        &mut self.fields[data.first_field as usize + slot]
     }
 
     #[inline]
@@ -300,12 +343,13 @@ impl World {
     /// The fields, for a change that is no assignment, such as setting a starting value.
     #[inline(always)]
     pub fn fields_mut(&mut self, entity: EntityId) -> &mut [Value] {
-        &mut self.entities[entity].fields
+        let range = self.field_range(&self.entities[entity]);
+        &mut self.fields[range]
     }
 
     // Libraries.
 
-    #[inline]
+    #[inline(always)]
     pub fn native_state(&self, entity: EntityId, library: u8) -> Option<&dyn NativeState> {
         self.entities[entity].extras.as_ref()?.natives.get(usize::from(library))?.as_deref()
     }
@@ -317,6 +361,11 @@ impl World {
             natives.resize_with(usize::from(library) + 1, || None);
         }
         &mut natives[usize::from(library)]
+    }
+
+    #[inline(always)]
+    pub fn existing_native_state(&mut self, entity: EntityId, library: u8) -> Option<&mut dyn NativeState> {
+        self.entities[entity].extras.as_mut()?.natives.get_mut(usize::from(library))?.as_deref_mut()
     }
 
     /// A bit for each library whose `start_turn` is to run in the entity's next turn.
@@ -339,7 +388,11 @@ impl World {
             Stream::named(seed, &name.map_or_else(|| owner.clone(), |name| format!("{owner}/{name}")))
         };
         if owner.is_some() && name.is_none() {
-            return self.entities[owner].stream.get_or_insert_with(start).draw();
+            let data = &mut self.entities[owner];
+            if !std::mem::replace(&mut data.has_stream, true) {
+                data.stream = start();
+            }
+            return data.stream.draw();
         }
         let (streams, name) = (self.streams_mut(owner), name.unwrap_or(""));
         match streams.get_mut(name) {
@@ -349,11 +402,12 @@ impl World {
     }
 
     pub fn stream(&self, entity: EntityId) -> Option<Stream> {
-        self.entities[entity].stream
+        self.entities[entity].has_stream.then_some(self.entities[entity].stream)
     }
 
     pub fn set_stream(&mut self, entity: EntityId, stream: Option<Stream>) {
-        self.entities[entity].stream = stream;
+        let data = &mut self.entities[entity];
+        (data.stream, data.has_stream) = (stream.unwrap_or(Stream(0)), stream.is_some());
     }
 
     /// An entity's named streams, or for `NONE` the story's.
@@ -378,7 +432,7 @@ impl World {
         self.given.visit_heap(visitor);
         self.senses.visit_heap(visitor);
         for entity in self.entities.slots() {
-            visitor.add_values(&entity.fields);
+            visitor.add_values(&self.fields[self.field_range(entity)]);
             if let Some(extras) = &entity.extras {
                 visit_streams(&extras.streams, visitor);
                 extras.natives.iter().flatten().for_each(|state| state.visit_heap(visitor));

@@ -4,9 +4,8 @@ use super::World;
 use crate::arena::ArenaId;
 use crate::error::{Fault, Outcome};
 use crate::link::Tables;
-use crate::value::{Entity, EntityId, List, Record, Value};
+use crate::value::{Entity, EntityId, List, Record, Shared, Value};
 use hap_ir::ClassId;
-use std::sync::Arc;
 
 impl Entity {
     /// An entity that equals the real one, but is not found alive unless it is declared.
@@ -38,9 +37,9 @@ impl World {
                 ))
             })?),
             _ if !self.has_entity_to_find(&value) => value,
-            Value::List(list) => Value::List(Arc::new(find_all(list)?)),
+            Value::List(list) => Value::List(Shared::new(find_all(list)?)),
             Value::Record(record) => {
-                Value::Record(Arc::new(Record { kind: record.kind, fields: find_all(&record.fields)? }))
+                Value::Record(Shared::new(Record { kind: record.kind, fields: find_all(&record.fields)? }))
             }
             Value::Map(map) => Value::map(
                 map.iter().map(|(key, item)| Ok((find(key)?, find(item)?))).collect::<Outcome<Vec<_>>>()?,

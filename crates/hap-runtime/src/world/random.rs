@@ -3,9 +3,8 @@
 /// Streams by name.
 pub(crate) type Streams = indexmap::IndexMap<String, Stream>;
 
-/// SplitMix64. Every entity has room for one, which its lower alignment makes smaller.
+/// SplitMix64.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(Rust, packed(4))]
 pub(crate) struct Stream(pub u64);
 
 impl Stream {

@@ -10,7 +10,7 @@ mod senses;
 use hap_ir::NameId;
 use hap_runtime::save::SaveFile;
 use hap_runtime::trace::TraceEvent;
-use hap_runtime::value::Text;
+use hap_runtime::value::{Shared, Text};
 use hap_runtime::{Host, Linked, NoHost, Options, Story};
 use std::sync::Arc;
 
@@ -58,7 +58,7 @@ fn load(story: &Story, linked: Arc<Linked>) -> Story {
 }
 
 /// Plays some ticks, and gives what they printed.
-fn play(story: &mut Story, way: Way, ticks: u64, host: &mut dyn Host) -> Vec<Arc<Text>> {
+fn play(story: &mut Story, way: Way, ticks: u64, host: &mut dyn Host) -> Vec<Shared<Text>> {
     let mut printed = Vec::new();
     for _ in 0..ticks {
         if way == Way::ReloadedEachTick {
@@ -74,8 +74,8 @@ fn play(story: &mut Story, way: Way, ticks: u64, host: &mut dyn Host) -> Vec<Arc
     printed
 }
 
-fn words(printed: Vec<Arc<Text>>) -> Vec<String> {
-    printed.iter().map(Arc::to_string).collect()
+fn words(printed: Vec<Shared<Text>>) -> Vec<String> {
+    printed.iter().map(Shared::to_string).collect()
 }
 
 fn name(story: &Story, spelling: &str) -> NameId {

@@ -4,7 +4,6 @@
 use crate::link::classes::LinkedClass;
 use crate::value::Value;
 use hap_ir::{Code, GlobalId, NameId, Op, Program, Slot};
-use std::cmp::Ordering;
 
 /// One of the tests that such a condition joins with `and`.
 pub(crate) struct Comparison {
@@ -24,15 +23,16 @@ pub(crate) enum Variable {
 #[repr(u8)]
 #[derive(Clone, Copy)]
 enum Test {
-    IsTrue,
-    IsNil,
-    Is(Ordering, f64),
+    True,
+    Nil,
+    /// It is a number from the first to the second, both included.
+    Within(f64, f64),
 }
 
 /// A comparison of a field, with its slot in one class.
 #[derive(Clone, Copy)]
 pub(crate) struct FieldTest {
-    slot: usize,
+    pub slot: usize,
     test: Test,
     fails_on: bool,
 }
@@ -51,9 +51,10 @@ impl Comparison {
 }
 
 impl FieldTest {
+    /// `None` if the field is not of the kind that the test needs.
     #[inline(always)]
-    pub fn fails(&self, fields: &[Value]) -> bool {
-        fields.get(self.slot).and_then(|value| self.test.result(value)) == Some(self.fails_on)
+    pub fn holds(&self, fields: &[Value]) -> Option<bool> {
+        Some(self.test.result(fields.get(self.slot)?)? != self.fails_on)
     }
 }
 
@@ -61,11 +62,9 @@ impl Test {
     #[inline(always)]
     fn result(&self, value: &Value) -> Option<bool> {
         match (self, value) {
-            (Self::Is(Ordering::Equal, constant), Value::Number(number)) => Some(number == constant),
-            (Self::Is(Ordering::Less, constant), Value::Number(number)) => Some(number < constant),
-            (Self::Is(Ordering::Greater, constant), Value::Number(number)) => Some(number > constant),
-            (Self::IsTrue, Value::Bool(truth)) => Some(*truth),
-            (Self::IsNil, _) if !matches!(value, Value::Unset) => Some(value.is_nil()),
+            (Self::Within(least, most), Value::Number(number)) => Some((least <= number) & (number <= most)),
+            (Self::True, Value::Bool(truth)) => Some(*truth),
+            (Self::Nil, _) if !matches!(value, Value::Unset) => Some(value.is_nil()),
             _ => None,
         }
     }
@@ -93,16 +92,14 @@ pub(super) fn of(program: &Program, code: &Code) -> Option<Box<[Comparison]>> {
             _ => return None,
         };
         let (tested, test, fails_on, skip) = match *jump {
-            Op::JumpIf { test, on, skip } => (test, Test::IsTrue, on, skip),
-            Op::JumpIfNil { test, on, skip } => (test, Test::IsNil, on, skip),
-            Op::JumpIfEqualNumber { left, right, on, skip } => {
-                (left, Test::Is(Ordering::Equal, right), on, skip)
-            }
+            Op::JumpIf { test, on, skip } => (test, Test::True, on, skip),
+            Op::JumpIfNil { test, on, skip } => (test, Test::Nil, on, skip),
+            Op::JumpIfEqualNumber { left, right, on, skip } => (left, Test::Within(right, right), on, skip),
             Op::JumpIfLessNumber { left, right, on, skip } => {
-                (left, Test::Is(Ordering::Less, right), on, skip)
+                (left, Test::Within(f64::MIN, right.next_down()), on, skip)
             }
             Op::JumpIfGreaterNumber { left, right, on, skip } => {
-                (left, Test::Is(Ordering::Greater, right), on, skip)
+                (left, Test::Within(right.next_up(), f64::MAX), on, skip)
             }
             _ => return None,
         };

@@ -6,8 +6,8 @@
 use super::formula::FormulaId;
 use super::liveness::{Registers, in_target};
 use hap_ir::{
-    Access, AssignmentId, ClassId, ConstantId, Expr, FunctionId, GlobalId, NameId, NativeId, Op, Program,
-    RecordId, Reg, Slot, StepId, Table, TemplateId,
+    Access, AnnotationId, AssignmentId, ClassId, ConstantId, Expr, FunctionId, GlobalId, NameId, NativeId,
+    Op, Program, RecordId, Reg, Slot, StepId, Table, TemplateId,
 };
 
 /// How many registers a fast op can reach.
@@ -24,9 +24,12 @@ pub(crate) enum FastOp {
     // These are only among the fused ops.
     StoreNumber { to: u8, formula: FormulaId, next: u32 },
     StoreStored { to: u8, formula: FormulaId, next: u32 },
+    StoreRecord { to: u8, formula: FormulaId, next: u32 },
     StoreValue { to: u8, formula: FormulaId, next: u32 },
     /// A `StoreNumber`, and the `SetOwn` of that.
     SetOwnNumber { name: NameId, formula: FormulaId, next: u32 },
+    /// The same with a `SetLocal`.
+    SetLocalNumber { slot: Slot, formula: FormulaId, next: u32 },
     JumpByFormula { formula: FormulaId, if_true: u32, if_false: u32 },
     /// A `List` of one, and the `Add` of that to a list in a register.
     Append { list: u8, item: u8 },
@@ -50,6 +53,7 @@ pub(crate) enum FastOp {
     GetOwn { to: u8, name: NameId },
     SetOwn { from: u8, name: NameId, is_last_use: bool },
     GetField { to: u8, of: u8, name: NameId },
+    GetAnnotation { to: u8, of: u8, annotation: AnnotationId },
     GetIndex { to: u8, of: u8, index: u8 },
     Assign { assignment: AssignmentId, value: u8, is_last_use: bool },
     /// An `Assign` whose path is one index.
@@ -86,6 +90,7 @@ pub(crate) enum FastOp {
     JumpIfLessNumber { left: u8, right: f64, on: bool, target: u32 },
     JumpIfGreaterNumber { left: u8, right: f64, on: bool, target: u32 },
 
+    Emit { event: u8, audience: Option<u8> },
     Native { first: u8, count: u8, native: NativeId },
     Term { first: u8, count: u8, term: FunctionId, native: NativeId },
     /// With the callee's first op, and the registers that it needs above the caller's first.
@@ -105,8 +110,7 @@ pub(crate) fn room_for(registers: Reg) -> usize {
     WINDOW.max(usize::from(registers) + 1)
 }
 
-pub(super) fn translate(program: &Program) -> Vec<FastOp> {
-    let term_natives = &term_natives(program);
+pub(super) fn translate(program: &Program, term_natives: &TermNatives) -> Vec<FastOp> {
     let translate = |at: usize| match program.ops[at..] {
         [ref op, ..] if let Some(term) = term_call(program, op, term_natives) => Some(term),
         [Op::Bool { to, value }, Op::Return { value: returned }, ..] if to == returned => {
@@ -206,8 +210,10 @@ pub(super) fn forwarders(
 }
 
 /// The native to which each term's function passes itself and its arguments.
-fn term_natives(program: &Program) -> Table<FunctionId, Option<NativeId>> {
-    let mut natives: Table<FunctionId, Option<NativeId>> = program.functions.values().map(|_| None).collect();
+pub(super) type TermNatives = Table<FunctionId, Option<NativeId>>;
+
+pub(super) fn term_natives(program: &Program) -> TermNatives {
+    let mut natives: TermNatives = program.functions.values().map(|_| None).collect();
     for term in &program.terms {
         let ops = program.ops_of(Expr::Code(program.functions[term.function].code));
         natives[term.function] = ops.iter().find_map(|op| match op {
@@ -218,7 +224,7 @@ fn term_natives(program: &Program) -> Table<FunctionId, Option<NativeId>> {
     natives
 }
 
-fn term_call(program: &Program, op: &Op, natives: &Table<FunctionId, Option<NativeId>>) -> Option<FastOp> {
+fn term_call(program: &Program, op: &Op, natives: &TermNatives) -> Option<FastOp> {
     let (first, term, count) = match *op {
         Op::Call { first, function } => (first, function, program.functions[function].parameters.len()),
         Op::CallShaped { first, function, shape } if program.shapes[shape].named.is_empty() => {
@@ -248,6 +254,9 @@ fn fast(program: &Program, at: usize) -> Option<FastOp> {
         Op::GetOwn { to, name } => FastOp::GetOwn { to: r(to)?, name },
         Op::SetOwn { from, name } => FastOp::SetOwn { from: r(from)?, name, is_last_use: false },
         Op::GetField { to, of, name } => FastOp::GetField { to: r(to)?, of: r(of)?, name },
+        Op::GetAnnotation { to, of, annotation } => FastOp::GetAnnotation { to: r(to)?, of: r(of)?, annotation },
+        Op::Emit { event } => FastOp::Emit { event: r(event)?, audience: None },
+        Op::EmitFor { event, audience } => FastOp::Emit { event: r(event)?, audience: Some(r(audience)?) },
         Op::GetIndex { to, of, index } => FastOp::GetIndex { to: r(to)?, of: r(of)?, index: r(index)? },
         Op::Assign { assignment, value, .. } if let [Access::Index(key)] = program.assignments[assignment].path[..] => {
             FastOp::AssignItem { assignment, key: r(key)?, value: r(value)?, is_last_use: false }

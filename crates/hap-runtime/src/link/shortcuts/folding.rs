@@ -3,10 +3,11 @@
 //! The ops are run here with a formula in each register in place of a value. A call of a small function is followed into
 //! that function, which inlines it. A record whose fields are only read again is never made.
 
+use super::fast_ops::TermNatives;
 use super::formula::{BuiltIn, Formula, Kind, Operator};
-use super::liveness::Registers;
+use super::liveness::{Registers, is_straight};
 use crate::value::Value;
-use hap_ir::{Arithmetic, ConstantId, Op, Program, Reg, Skip, Table};
+use hap_ir::{Arithmetic, ConstantId, NativeId, Op, Program, Reg, Skip, Table};
 
 /// How many ops one formula may stand for, with those of the functions in it. So it also bounds their depth.
 pub(crate) const MAX_FOLDED_OPS: usize = 64;
@@ -30,6 +31,7 @@ pub(super) enum Usage {
 pub(super) struct Folder<'p> {
     program: &'p Program,
     constants: &'p Table<ConstantId, Value>,
+    terms: &'p TermNatives,
     ops_left: usize,
 }
 
@@ -51,13 +53,22 @@ struct Written {
 }
 
 impl<'p> Folder<'p> {
-    pub fn new(program: &'p Program, constants: &'p Table<ConstantId, Value>) -> Self {
-        Self { program, constants, ops_left: MAX_FOLDED_OPS }
+    pub fn new(
+        program: &'p Program,
+        constants: &'p Table<ConstantId, Value>,
+        terms: &'p TermNatives,
+    ) -> Self {
+        Self { program, constants, terms, ops_left: MAX_FOLDED_OPS }
     }
 
     /// The formula for a whole code, if it has one.
     pub fn whole(mut self, ops: &[Op]) -> Option<Folded> {
         self.follow_to_return(Frame::default(), ops)
+    }
+
+    /// The same, unless it reads a register that it has not written.
+    pub fn without_registers(mut self, ops: &[Op]) -> Option<Folded> {
+        self.follow_to_return(Frame { is_inlined: true, ..Frame::default() }, ops)
     }
 
     /// The formulas for the values that ops leave in the first registers. The first has the work of them all.
@@ -112,8 +123,7 @@ impl<'p> Folder<'p> {
                     self.ops_left = self.ops_left.checked_sub(1)?;
                     let (test, on, skip) = frame.test(op)?;
                     let work = std::mem::take(&mut frame.work);
-                    let (jumped, stayed) =
-                        (self.branch(frame.clone(), &ops[skip as usize..])?, self.branch(frame, ops)?);
+                    let (jumped, stayed) = self.branches(frame, [&ops[skip as usize..], ops])?;
                     let (then, otherwise) = if on { (jumped, stayed) } else { (stayed, jumped) };
                     let formula = match (test.kind, then.as_bool(), otherwise.as_bool()) {
                         (Kind::Bool, Some(true), Some(false)) => test,
@@ -124,6 +134,30 @@ impl<'p> Folder<'p> {
                 _ => _ = self.follow(&mut frame, op)?,
             }
         }
+    }
+
+    fn branches(&mut self, frame: Frame, [first, second]: [&[Op]; 2]) -> Option<(Formula, Formula)> {
+        if self.raises_error(first) {
+            self.branch(frame, second).map(|second| (Formula::decline(second.kind), second))
+        } else if self.raises_error(second) {
+            self.branch(frame, first).map(|first| (first.clone(), Formula::decline(first.kind)))
+        } else {
+            self.branch(frame.clone(), first).zip(self.branch(frame, second))
+        }
+    }
+
+    /// Whether ops go straight to a call of `error`, as the checks of a function's arguments do.
+    fn raises_error(&self, ops: &[Op]) -> bool {
+        let mut straight = ops.iter().take(MAX_FOLDED_OPS).take_while(|op| is_straight(op));
+        straight.any(
+            |op| matches!(op, Op::CallNative { native, .. } if self.built_in_name(*native) == Some("error")),
+        )
+    }
+
+    fn built_in_name(&self, native: NativeId) -> Option<&'p str> {
+        Some(&self.program.natives[native])
+            .filter(|native| native.library.is_empty())
+            .map(|native| &*native.name)
     }
 
     fn branch(&mut self, frame: Frame, ops: &[Op]) -> Option<Formula> {
@@ -172,10 +206,20 @@ impl<'p> Folder<'p> {
                 frame.work += 2 * count as u32;
                 (to, frame.apply(Operator::Record(record), first..first + count as Reg)?)
             }
-            Op::CallNative { first, count, native } if program.natives[native].library.is_empty() => {
-                let function = BuiltIn::named(&program.natives[native].name, count.into())?;
+            Op::CallNative { first, count, native } => {
+                let operator = match self.built_in_name(native)? {
+                    "kind_of" => Operator::KindOf,
+                    name => Operator::BuiltIn(BuiltIn::named(name, count.into())?),
+                };
                 frame.work += 1;
-                (first, frame.apply(Operator::BuiltIn(function), first..first + count)?)
+                (first, frame.apply(operator, first..first + count)?)
+            }
+            Op::Call { first, function } if let Some(native) = self.terms[function] => {
+                let mut arguments = first..first + program.functions[function].parameters.len() as Reg;
+                let is_nil = |argument: Formula| matches!(argument.operator, Operator::Constant(Value::Nil));
+                arguments.all(|register| frame.read(register).is_some_and(is_nil)).then_some(())?;
+                frame.work += 1;
+                (first, Formula::leaf(Operator::Term(function, native)))
             }
             Op::Call { first, function } => {
                 let function = &program.functions[function];

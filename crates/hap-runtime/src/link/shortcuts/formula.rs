@@ -5,7 +5,7 @@
 //! its ops are run after all. So it needs to handle only the common kinds of value, and no errors.
 
 use crate::value::Value;
-use hap_ir::{Arithmetic, ClassId, GlobalId, NameId, RecordId, Slot};
+use hap_ir::{Arithmetic, ClassId, FunctionId, GlobalId, NameId, NativeId, RecordId, Slot};
 use std::sync::Arc;
 
 hap_ir::ids!(FormulaId);
@@ -29,10 +29,13 @@ pub(crate) enum Operator {
     Local(Slot),
     Field(NameId),
     Index,
+    KindOf,
 
     Arithmetic(Arithmetic),
     Negate,
     BuiltIn(BuiltIn),
+    /// A term of `self` with no arguments, and the native behind it.
+    Term(FunctionId, NativeId),
 
     IsNil,
     IsTrait(ClassId),
@@ -46,6 +49,8 @@ pub(crate) enum Operator {
     If,
     /// One branch of an `If`, with the work that only this branch counts.
     Branch(u32),
+    /// A branch that raises an error, which is left to the ops.
+    Decline,
 }
 
 /// The built-in functions that a formula can call. Each gives a number.
@@ -73,7 +78,9 @@ pub(crate) enum Kind {
     Bool,
     /// Any value that is stored somewhere already.
     Stored,
-    /// A value that it may have to make.
+    /// A new record.
+    Record,
+    /// Any value that it may have to make.
     Made,
 }
 
@@ -108,7 +115,7 @@ impl BuiltIn {
 impl Formula {
     pub(super) fn leaf(operator: Operator) -> Self {
         let kind = match operator {
-            Operator::Constant(Value::Number(_)) => Kind::Number,
+            Operator::Constant(Value::Number(_)) | Operator::Term(..) => Kind::Number,
             Operator::Constant(Value::Bool(_)) => Kind::Bool,
             _ => Kind::Stored,
         };
@@ -119,6 +126,11 @@ impl Formula {
         Self::leaf(Operator::Constant(value))
     }
 
+    /// It stands beside a branch of this kind.
+    pub(super) fn decline(kind: Kind) -> Self {
+        Self { kind, ..Self::leaf(Operator::Decline) }
+    }
+
     /// `None` if such a formula would always decline.
     pub(super) fn new(operator: Operator, operands: &[Formula]) -> Option<Self> {
         use Operator::*;
@@ -126,10 +138,11 @@ impl Formula {
         let is_stored = |at: usize| operands[at].kind == Kind::Stored;
         let is_key = |at: usize| is_stored(at) || operands[at].kind == Kind::Number;
         let (kind, is_possible) = match operator {
-            Constant(_) | Register(_) | This | Own(_) | Global(_) | Local(_) => {
+            Constant(_) | Register(_) | This | Own(_) | Global(_) | Local(_) | Term(..) => {
                 return Some(Self::leaf(operator));
             }
-            Field(_) => (Kind::Stored, is_stored(0)),
+            Decline => return None,
+            Field(_) | KindOf => (Kind::Stored, is_stored(0)),
             Index => (Kind::Stored, is_stored(0) && is_key(1)),
             BuiltIn(self::BuiltIn::Len) => (Kind::Number, is_stored(0)),
             Arithmetic(_) | Negate | BuiltIn(_) => (Kind::Number, are_numbers()),
@@ -137,7 +150,7 @@ impl Formula {
             Equal => (Kind::Bool, is_key(0) && is_key(1)),
             Less => (Kind::Bool, are_numbers()),
             In => (Kind::Bool, is_key(0) && is_stored(1)),
-            Record(_) => (Kind::Made, true),
+            Record(_) => (Kind::Record, true),
             Branch(_) => (operands[0].kind, true),
             If if operands[1].kind == operands[2].kind => (operands[1].kind, true),
             If => (Kind::Made, true),
@@ -150,7 +163,8 @@ impl Formula {
         match self.operator {
             Operator::If => self.operands[1..].iter().all(|branch| branch.may_be(kind)),
             Operator::Branch(_) => self.operands[0].may_be(kind),
-            Operator::Constant(_) | Operator::This => self.kind == kind,
+            Operator::Decline => true,
+            Operator::Constant(_) | Operator::This | Operator::KindOf => self.kind == kind,
             _ => self.kind == kind || self.kind == Kind::Stored,
         }
     }

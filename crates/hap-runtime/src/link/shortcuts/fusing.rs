@@ -3,31 +3,40 @@
 //! The fused op takes the place of the first, and goes on past the rest. Those stay where they are, so a jump can land
 //! among them, and they can be run one by one if the fused op declines.
 
-use super::fast_ops::{FastOp, WINDOW};
+use super::fast_ops::{FastOp, TermNatives, WINDOW};
 use super::folding::{Folded, Folder, Usage};
 use super::formula::{FormulaId, Kind};
 use super::liveness::{Registers, in_target, successors};
 use crate::value::Value;
-use hap_ir::{Arithmetic, Call, Code, ConstantId, Expr, Op, Program, Table};
+use hap_ir::{Arithmetic, Code, ConstantId, Op, Program, Reg, Table};
 
 pub(super) struct Fuser<'f> {
     pub program: &'f Program,
     pub constants: &'f Table<ConstantId, Value>,
+    pub terms: &'f TermNatives,
     pub formulas: Table<FormulaId, Folded>,
 }
 
-impl Fuser<'_> {
+impl<'f> Fuser<'f> {
+    fn folder(&self) -> Folder<'f> {
+        Folder::new(self.program, self.constants, self.terms)
+    }
+
     /// The formula for a whole code, if it has one.
     pub fn whole(&mut self, code: &Code) -> Option<FormulaId> {
         let ops = &self.program.ops[code.start as usize..][..code.len as usize];
-        Folder::new(self.program, self.constants).whole(ops).map(|folded| self.formulas.push(folded))
+        self.folder().whole(ops).map(|folded| self.formulas.push(folded))
     }
 
-    /// The first of the formulas for a call step's arguments, if each has one. The rest follow it.
-    pub fn arguments(&mut self, call: &Call) -> Option<FormulaId> {
-        let (ops, first) = (self.program.ops_of(Expr::Code(call.arguments?)), self.formulas.next_id());
-        let arguments = Folder::new(self.program, self.constants)
-            .arguments(ops, self.program.shapes[call.shape].count)?;
+    /// The same for ops that are given nothing in their registers.
+    pub fn without_registers(&mut self, ops: &[Op]) -> Option<FormulaId> {
+        self.folder().without_registers(ops).map(|folded| self.formulas.push(folded))
+    }
+
+    /// The first of the formulas for what ops leave in the first `count` registers, if each has one. The rest follow it.
+    pub fn results(&mut self, ops: &[Op], count: Reg) -> Option<FormulaId> {
+        let first = self.formulas.next_id();
+        let arguments = self.folder().arguments(ops, count)?;
         arguments.into_iter().for_each(|argument| _ = self.formulas.push(argument));
         Some(first)
     }
@@ -55,7 +64,7 @@ impl Fuser<'_> {
     }
 
     fn formula(&mut self, ops: &[Op], live_after: &[Registers], start: u32) -> Option<(FastOp, usize)> {
-        let (folded, usage, count) = Folder::new(self.program, self.constants).prefix(ops, live_after)?;
+        let (folded, usage, count) = self.folder().prefix(ops, live_after)?;
         let (kind, formula, next) = (folded.formula.kind, self.formulas.push(folded), start + count as u32);
         let op = match usage {
             Usage::Store(to)
@@ -65,6 +74,14 @@ impl Fuser<'_> {
             {
                 return Some((FastOp::SetOwnNumber { name, formula, next: next + 1 }, count + 1));
             }
+            Usage::Store(to)
+                if let (Kind::Number, Some(&Op::SetLocal { from, up: 0, slot })) = (kind, ops.get(count))
+                    && from == to
+                    && !live_after[count].contains(to) =>
+            {
+                return Some((FastOp::SetLocalNumber { slot, formula, next: next + 1 }, count + 1));
+            }
+            Usage::Store(to) if kind == Kind::Record => FastOp::StoreRecord { to: to as u8, formula, next },
             Usage::Store(to) if kind == Kind::Stored => FastOp::StoreStored { to: to as u8, formula, next },
             Usage::Store(to) if kind == Kind::Number => FastOp::StoreNumber { to: to as u8, formula, next },
             Usage::Store(to) => FastOp::StoreValue { to: to as u8, formula, next },

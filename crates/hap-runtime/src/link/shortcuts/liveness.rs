@@ -64,6 +64,11 @@ pub(super) fn successors(op: &Op, at: usize) -> [Option<usize>; 2] {
     }
 }
 
+/// Whether control can only go on to the next op.
+pub(super) fn is_straight(op: &Op) -> bool {
+    !matches!(op, Op::Repeat { .. }) && successors(op, 0) == [Some(1), None]
+}
+
 /// The registers in the target of an assignment.
 pub(super) fn in_target(assignment: &hap_ir::Assignment) -> Registers {
     let base = match assignment.base {

@@ -6,19 +6,26 @@ mod folding;
 mod formula;
 mod fusing;
 mod liveness;
+mod patterns;
 mod plans;
+mod productions;
+mod sequels;
 
 pub(crate) use comparisons::{Comparison, FieldTest, Variable};
 pub(crate) use fast_ops::{FastOp, WINDOW, room_for};
 pub(crate) use folding::{Folded, MAX_FOLDED_OPS};
 pub(crate) use formula::{BuiltIn, Formula, FormulaId, Kind, Operator};
-pub(crate) use plans::{ActPlan, QuickStep, Sequel, StepPlan};
+pub(crate) use patterns::Pattern;
+pub(crate) use plans::{ActPlan, CallPlan, QuickStep, RangePlan, StepPlan};
+pub(crate) use productions::ProductionPlan;
+pub(crate) use sequels::Sequel;
 
+use super::scenes::SceneTables;
 use crate::value::Value;
 use fusing::Fuser;
 use hap_ir::{
     ActId, BlockId, CodeId, ConstantId, Expr, FunctionId, NativeId, ProductionId, Program, StepId, StepKind,
-    Table,
+    Table, TriggerId,
 };
 use rustc_hash::FxHashSet;
 
@@ -30,12 +37,10 @@ pub(crate) struct Shortcuts {
     pub formulas: Table<FormulaId, Folded>,
     /// For each code that is all one formula, that formula.
     pub whole: Table<CodeId, Option<FormulaId>>,
-    /// For each call step whose arguments are all formulas, the first of those.
-    pub arguments: Table<StepId, Option<FormulaId>>,
     /// For each function that only gives the value of a term, that term and its native.
     pub forwarders: Table<FunctionId, Option<(FunctionId, NativeId)>>,
-    /// Whether a production applies whenever it has not failed.
-    pub always_applies: Table<ProductionId, bool>,
+    pub productions: Table<ProductionId, ProductionPlan>,
+    pub patterns: Table<TriggerId, Option<Pattern>>,
     pub comparisons: Comparisons,
     pub steps: Table<StepId, StepPlan>,
     pub acts: Table<ActId, ActPlan>,
@@ -50,17 +55,19 @@ impl Shortcuts {
         constants: &Table<ConstantId, Value>,
         has_scope: &Table<BlockId, bool>,
         next_step: &Table<StepId, Option<StepId>>,
+        scenes: &SceneTables,
     ) -> Self {
         let comparisons = program.codes.values().map(|code| comparisons::of(program, code)).collect();
         let acts = plans::for_acts(program, constants);
-        let steps = plans::for_steps(program, has_scope, next_step, &acts, &comparisons);
+        let terms = &fast_ops::term_natives(program);
+        let mut fuser = Fuser { program, constants, terms, formulas: Table::default() };
+        let steps = plans::for_steps(&mut fuser, has_scope, next_step, &acts, &comparisons);
 
         let arguments =
             |step: &hap_ir::Step| if let StepKind::Call(call) = &step.kind { call.arguments } else { None };
         let arguments: FxHashSet<CodeId> = program.steps.values().filter_map(arguments).collect();
-        let mut single = fast_ops::translate(program);
+        let mut single = fast_ops::translate(program, terms);
         let mut fused = single.clone();
-        let mut fuser = Fuser { program, constants, formulas: Table::default() };
         let mut whole = Table::default();
         for (id, code) in program.codes.iter() {
             let (ops, range) =
@@ -71,21 +78,15 @@ impl Shortcuts {
             fuser.fuse(code, &mut fused[range], &live_after);
             whole.push(fuser.whole(code));
         }
-        plans::join_steps(program, has_scope, &steps, &mut fused);
-        let mut fold = |step: &hap_ir::Step| {
-            if let StepKind::Call(call) = &step.kind { fuser.arguments(call) } else { None }
-        };
-        let arguments = program.steps.values().map(&mut fold).collect();
-        let (forwarders, always_applies) =
-            (fast_ops::forwarders(program, &single), plans::always_applies(program));
+        sequels::join_steps(program, has_scope, &steps, &mut fused);
         Self {
+            forwarders: fast_ops::forwarders(program, &single),
+            productions: productions::plans(program, scenes),
+            patterns: program.triggers.values().map(|trigger| patterns::of(&mut fuser, trigger)).collect(),
             single,
             fused,
             formulas: fuser.formulas,
             whole,
-            arguments,
-            forwarders,
-            always_applies,
             comparisons,
             steps,
             acts,

@@ -1,25 +1,21 @@
 //! Plans for the commonest steps: what can be known of each before it runs.
 
-use super::{Comparisons, FastOp, WINDOW};
-use crate::limits::STEP_WORK;
+use super::sequels::{Sequel, first_step, is_directed, sequel};
+use super::{Comparisons, FormulaId, Fuser};
 use crate::link::classes::layer_of;
 use crate::value::Value;
 use hap_ir::*;
 use rustc_hash::FxHashMap;
+use std::num::NonZero;
 
 #[derive(Clone, Copy)]
 pub(crate) struct StepPlan {
     pub quick: QuickStep,
+    /// Whether `quick` is of a kind that needs no interpreter, and changes nothing in the forest but its thread's step.
+    pub is_plain: bool,
     pub on_success: Sequel,
-}
-
-/// Where the success of a step leads, if there is nothing to tidy on the way.
-#[derive(Clone, Copy)]
-pub(crate) enum Sequel {
-    Unknown,
-    Start(StepId),
-    TestLoop(StepId),
-    EndProduction,
+    /// For an annotated step, what follows [`Sequel::LeaveNode`].
+    pub outside: Sequel,
 }
 
 #[repr(u8)]
@@ -35,9 +31,18 @@ pub(crate) enum QuickStep {
     Act {
         act: ActId,
         uses: u64,
+        /// Its duration, if it does nothing else, holds some resource, and is in a story with no joint production.
+        idle_ticks: Option<NonZero<u32>>,
     },
-    /// A call by name, with no named arguments and no monitors.
-    Call(NameId),
+    /// A call by name, with no named arguments.
+    Call(CallPlan),
+    /// A `wait` for so many ticks, which are at least 1.
+    Wait(u64),
+    /// A `do` or a `loop` with no monitors, and the plain step that it leads into.
+    Enter {
+        first: StepId,
+        is_annotated: bool,
+    },
     /// With the field and the number, if all that it defers is `field += number`.
     Defer(Option<(NameId, f64)>),
     /// An `if` or a `while` with a simple test, and the plain step that each answer leads into.
@@ -46,28 +51,43 @@ pub(crate) enum QuickStep {
         then: StepId,
         otherwise: Option<StepId>,
     },
-    /// A `for` over a range, with the locals that hold its state and its variable, and the plain first step of its body.
-    Range {
-        next: Slot,
-        end: Slot,
-        variable: Option<Slot>,
-        body: StepId,
-    },
+    Range(RangePlan),
     /// Any other mental step, `if` or loop. Its code may go straight on to that of later steps.
     Think,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct CallPlan {
+    pub name: NameId,
+    pub count: Reg,
+    /// The code for its arguments, and if each is a formula, the first of those.
+    pub arguments: Option<(CodeId, Option<FormulaId>)>,
+}
+
+/// A `for` over a range.
+#[derive(Clone, Copy)]
+pub(crate) struct RangePlan {
+    /// The formula for its first number, if there is one. That for its end follows it.
+    pub bounds: Option<FormulaId>,
+    /// The locals that hold its next number and its end.
+    pub state: [Slot; 2],
+    pub variable: Option<Slot>,
+    /// The plain first step of its body.
+    pub body: StepId,
 }
 
 /// What an act's annotations come to, where they are constant.
 #[derive(Clone, Copy)]
 pub(crate) struct ActPlan {
     pub uses: Option<u64>,
-    /// Only for an act that does nothing but take this many ticks, as far as its start goes.
-    pub idle_ticks: Option<u64>,
+    pub ticks: Option<u64>,
+    /// Performing it does nothing but take time.
+    pub is_idle: bool,
+    /// Nothing is run or given back when it succeeds.
+    pub ends_plainly: bool,
 }
 
 const BODY: u64 = 1;
-/// How many enclosing blocks a plan looks through, which keeps planning linear.
-const MAX_HOPS: usize = 8;
 
 pub(super) fn for_acts(program: &Program, constants: &Table<ConstantId, Value>) -> Table<ActId, ActPlan> {
     let constant = |expr| if let Expr::Constant(constant) = expr { Some(&constants[constant]) } else { None };
@@ -75,55 +95,70 @@ pub(super) fn for_acts(program: &Program, constants: &Table<ConstantId, Value>) 
         let ticks = act.duration.map_or(Some(1.0), |ticks| constant(ticks)?.as_number("").ok());
         ActPlan {
             uses: act.uses.map_or(Some(BODY), |uses| constant(uses)?.as_resources().ok()),
-            idle_ticks: ticks
-                .filter(|_| act.body.is_none() && !act.is_extern)
-                .map(|ticks| (ticks.ceil() as u64).max(1)),
+            ticks: ticks.map(|ticks| (ticks.ceil() as u64).max(1)),
+            is_idle: act.body.is_none() && !act.is_extern,
+            ends_plainly: act.on_done.is_none() && !act.is_extern,
         }
     };
     program.acts.values().map(plan).collect()
 }
 
 pub(super) fn for_steps(
-    program: &Program,
+    fuser: &mut Fuser,
     has_scope: &Table<BlockId, bool>,
     next_step: &Table<StepId, Option<StepId>>,
     acts: &Table<ActId, ActPlan>,
     comparisons: &Comparisons,
 ) -> Table<StepId, StepPlan> {
-    let sole_acts = sole_acts(program);
-    let quick = |step: &Step| match &step.kind {
-        StepKind::Call(Call { callee: Callee::Name(name), shape, .. }) => {
-            let has_monitors =
-                step.annotations.as_ref().is_some_and(|own| own.monitors.expressions().next().is_some());
-            let call =
-                (!has_monitors && program.shapes[*shape].named.is_empty()).then_some(QuickStep::Call(*name));
-            let is_bare = step.annotations.is_none() && program.shapes[*shape].count == 0;
-            quick_act(program, step, &sole_acts, *name, acts).filter(|_| is_bare).or(call)
+    let (program, constants) = (fuser.program, fuser.constants);
+    let (sole_acts, has_scenes) = (sole_acts(program), program.productions.values().any(|it| it.is_joint));
+    let mut quick = |step: &Step| match &step.kind {
+        StepKind::Call(Call { callee: Callee::Name(name), shape, arguments, .. }) => {
+            let Shape { count, named } = &program.shapes[*shape];
+            let is_bare = step.annotations.is_none() && *count == 0;
+            quick_act(program, step, &sole_acts, *name, acts, has_scenes).filter(|_| is_bare).or_else(|| {
+                named.is_empty().then(|| {
+                    let formulas = |code| fuser.results(program.ops_of(Expr::Code(code)), *count);
+                    let arguments = arguments.zip(arguments.map(formulas));
+                    QuickStep::Call(CallPlan { name: *name, count: *count, arguments })
+                })
+            })
+        }
+        StepKind::Block(block) | StepKind::Loop { start: None, test: None, body: block } => {
+            let first = first_step(program, has_scope, *block).filter(|_| step.may_pause())?;
+            Some(QuickStep::Enter { first, is_annotated: step.annotations.is_some() })
         }
         _ if step.annotations.is_some() => None,
+        StepKind::WaitTicks(Expr::Constant(ticks)) => {
+            let ticks = constants[*ticks].as_number("").ok()?.ceil() as u64;
+            (ticks > 0).then_some(QuickStep::Wait(ticks))
+        }
         StepKind::Mental(code) => Some(
             count_in(program, *code).map_or(QuickStep::Think, |(field, by)| QuickStep::Count { field, by }),
         ),
         StepKind::Defer(code) => Some(QuickStep::Defer(count_in(program, *code))),
         kind => quick_test(program, kind, has_scope, comparisons)
-            .or_else(|| quick_range(program, kind, has_scope))
+            .or_else(|| quick_range(fuser, kind, has_scope))
             .or(step.first_code().map(|_| QuickStep::Think)),
     };
-    let plan = |(id, step)| StepPlan {
-        quick: quick(step).unwrap_or(QuickStep::No),
-        on_success: sequel(program, has_scope, next_step, id).unwrap_or(Sequel::Unknown),
+    let plan = |(id, step): (StepId, &Step)| {
+        let outside = sequel(program, has_scope, next_step, id);
+        let on_success = match &step.annotations {
+            None => outside,
+            Some(_) if is_directed(step) => None,
+            Some(annotations) if annotations.persistent_when_succeeds => Some(Sequel::Restart),
+            Some(_) => outside.map(|_| Sequel::LeaveNode),
+        };
+        let quick = quick(step).unwrap_or(QuickStep::No);
+        use QuickStep::*;
+        StepPlan {
+            quick,
+            is_plain: matches!(quick, Count { .. } | Range(_) | Test { .. } | Enter { .. } | Defer(_)),
+            on_success: on_success.unwrap_or(Sequel::Unknown),
+            outside: outside.unwrap_or(Sequel::Unknown),
+        }
     };
     program.steps.iter().map(plan).collect()
-}
-
-pub(super) fn always_applies(program: &Program) -> Table<ProductionId, bool> {
-    let applies = |production: &Production| {
-        let Production { when, tries, specificity, repeats, monitors, declared, is_joint, .. } = production;
-        let has_tests =
-            when.is_some() || monitors.context.is_some() || tries.is_some() || *repeats != Repeats::default();
-        !has_tests && specificity.is_none() && declared.is_empty() && !is_joint
-    };
-    program.productions.values().map(applies).collect()
 }
 
 /// For each member's name, its act if that is all that any layer says of the name.
@@ -145,11 +180,14 @@ fn quick_act(
     sole_acts: &FxHashMap<NameId, Option<ActId>>,
     name: NameId,
     acts: &Table<ActId, ActPlan>,
+    has_scenes: bool,
 ) -> Option<QuickStep> {
     let id = (*sole_acts.get(&name)?)?;
     let act = &program.acts[id];
     let is_had = act.layer <= LayerId::STORY || act.layer == layer_of(program, step.block);
-    (is_had && act.locals.is_empty()).then_some(QuickStep::Act { act: id, uses: acts[id].uses? })
+    let (uses, ticks) = (acts[id].uses?, acts[id].ticks.filter(|_| acts[id].is_idle && !has_scenes));
+    let idle_ticks = ticks.filter(|_| uses != 0).and_then(|ticks| NonZero::new(ticks.try_into().ok()?));
+    (is_had && act.locals.is_empty()).then_some(QuickStep::Act { act: id, uses, idle_ticks })
 }
 
 /// The field and the number of a code that is only `field += number`.
@@ -185,8 +223,9 @@ fn quick_test(
 }
 
 #[rustfmt::skip]
-fn quick_range(program: &Program, kind: &StepKind, has_scope: &Table<BlockId, bool>) -> Option<QuickStep> {
-    let StepKind::Loop { test: Some(test), body, .. } = *kind else { return None };
+fn quick_range(fuser: &mut Fuser, kind: &StepKind, has_scope: &Table<BlockId, bool>) -> Option<QuickStep> {
+    let StepKind::Loop { start: Some(start), test: Some(test), body } = *kind else { return None };
+    let program = fuser.program;
     let [
         Op::GetLocal { to: 0, up: 0, slot: next },
         Op::GetLocal { to: 1, up: 0, slot: end },
@@ -202,102 +241,8 @@ fn quick_range(program: &Program, kind: &StepKind, has_scope: &Table<BlockId, bo
         _ => return None,
     };
     let body = first_step(program, has_scope, body).filter(|_| skip as usize == stores.len() + 2)?;
-    Some(QuickStep::Range { next, end, variable, body })
-}
-
-/// The first step of a block, if entering the block and arriving there leaves no node.
-fn first_step(program: &Program, has_scope: &Table<BlockId, bool>, id: BlockId) -> Option<StepId> {
-    let block =
-        Some(&program.blocks[id]).filter(|block| block.kind == BlockKind::Sequence && !has_scope[id])?;
-    block.steps.first().copied().filter(|step| program.steps[*step].annotations.is_none())
-}
-
-/// Lets the code of each mental step, `if` and loop go straight on to that of the next, if that is one too.
-pub(super) fn join_steps(
-    program: &Program,
-    has_scope: &Table<BlockId, bool>,
-    plans: &Table<StepId, StepPlan>,
-    ops: &mut [FastOp],
-) {
-    let mut join = |code: CodeId, result: Option<bool>, next: Option<FastOp>| {
-        let Code { start, len, .. } = program.codes[code];
-        for op in &mut ops[start as usize..][..len as usize] {
-            match (*op, result, next) {
-                (FastOp::ReturnNil, None, Some(next)) => *op = next,
-                (FastOp::ReturnBool(truth), Some(wanted), Some(next)) if truth == wanted => *op = next,
-                _ => {}
-            }
-        }
-    };
-    for (id, step) in program.steps.iter() {
-        let go_to = |step: StepId, code: CodeId, work: u64| {
-            let (Code { start, registers, .. }, is_at_test) =
-                (program.codes[code], program.steps[step].test() == Some(code));
-            (usize::from(registers) < WINDOW).then_some(FastOp::NextStep {
-                from: id,
-                step,
-                is_at_test,
-                start,
-                work: work as u8,
-            })
-        };
-        let start = |step: StepId| go_to(step, program.steps[step].first_code()?, STEP_WORK);
-        let enter = |block: BlockId| start(first_step(program, has_scope, block)?);
-        let after = match plans[id].on_success {
-            Sequel::Start(next) => start(next),
-            Sequel::TestLoop(next) => {
-                program.steps[next].test().and_then(|test| go_to(next, test, STEP_WORK))
-            }
-            Sequel::EndProduction | Sequel::Unknown => None,
-        };
-        match step.kind {
-            StepKind::Mental(code) => join(code, None, after),
-            StepKind::If { test, then, otherwise } => {
-                join(test, Some(true), enter(then));
-                join(test, Some(false), otherwise.map_or(after, enter));
-            }
-            StepKind::Loop { start, test: Some(test), body } => {
-                start.into_iter().for_each(|start| join(start, None, go_to(id, test, 0)));
-                join(test, Some(true), enter(body));
-                join(test, Some(false), after);
-            }
-            _ => {}
-        }
-    }
-}
-
-fn sequel(
-    program: &Program,
-    has_scope: &Table<BlockId, bool>,
-    next_step: &Table<StepId, Option<StepId>>,
-    mut id: StepId,
-) -> Option<Sequel> {
-    if let StepKind::Call(Call { result, .. }) | StepKind::Input { result, .. } = &program.steps[id].kind
-        && *result != Receiver::Nowhere
-    {
-        return None;
-    }
-    if let StepKind::Call(Call { callee: Callee::Directed(_), .. }) = program.steps[id].kind {
-        return None;
-    }
-    let ready_at = |step: StepId| program.steps[step].annotations.is_none().then_some(Sequel::Start(step));
-    for _ in 0..MAX_HOPS {
-        let step = Some(&program.steps[id]).filter(|step| step.annotations.is_none())?;
-        if let Some(next) = next_step[id] {
-            return ready_at(next);
-        }
-        let block = &program.blocks[step.block];
-        let outer = match block.owner {
-            _ if block.kind != BlockKind::Sequence || has_scope[step.block] => return None,
-            Owner::Step(outer) => outer,
-            Owner::Production(_) => return Some(Sequel::EndProduction),
-            Owner::Root(_) | Owner::Demon(_) | Owner::Resume(_) => return None,
-        };
-        match program.steps[outer].kind {
-            StepKind::Loop { test: Some(_), .. } => return Some(Sequel::TestLoop(outer)),
-            StepKind::Loop { test: None, .. } => return ready_at(block.steps[0]),
-            _ => id = outer,
-        }
-    }
-    None
+    let stores = [advance, Op::SetLocal { from: 1, up: 0, slot: end }, Op::ReturnNil];
+    let bounds = program.ops_of(Expr::Code(start)).strip_suffix(&stores);
+    let bounds = bounds.and_then(|ops| fuser.results(&[ops, &[Op::ReturnNil]].concat(), 2));
+    Some(QuickStep::Range(RangePlan { bounds, state: [next, end], variable, body }))
 }

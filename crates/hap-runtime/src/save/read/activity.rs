@@ -98,8 +98,8 @@ impl Reader<'_> {
 
     pub(super) fn act_frame(&mut self, id: ActId, saved: &format::Act) -> Loaded<FrameId> {
         let slots = self.slots_of(id, saved)?;
-        let locals = self.rearranged(&saved.locals, &slots)?;
-        let frame = self.tree.machine.world.frames.add_with(0, locals.into_iter());
+        let mut locals = self.rearranged(&saved.locals, &slots)?;
+        let frame = self.tree.machine.world.frames.add_with(0, &mut locals);
         if let Some(defaults) = self.program.acts[id].defaults.filter(|_| slots.contains(&None)) {
             self.tree.go_to(tree::Site::in_frame(frame));
             _ = self.tree.purely(|tree| tree.vm().run(defaults));

@@ -6,14 +6,13 @@ use super::forest::{Attachment, Forest};
 use crate::host::ActTicket;
 use crate::link::Reflected;
 use crate::tree::{Letter, Origin, Site};
-use crate::value::{Entity, List, Record, Value};
+use crate::value::{Entity, List, Record, Shared, Value};
 use crate::world::{Found, FrameId};
 use hap_ir::{CodeId, StepKind};
 use hap_save::catalogue::Declared;
 use hap_save::format::{self, Activity, Phase, Stage};
 use hap_save::matching::Counterpart;
 use hap_save::{Loaded, get};
-use std::sync::Arc;
 
 /// What is to be done once the load can no longer be refused.
 #[derive(Default)]
@@ -127,7 +126,7 @@ impl Reader<'_> {
         {
             let mut fields = vec![goal.clone()];
             fields.resize(self.program.records[kind].fields.len(), Value::Nil);
-            let event = Arc::new(Record { kind, fields: List::new(fields) });
+            let event = Shared::new(Record { kind, fields: List::new(fields) });
             self.builder().post(agent.id, Letter { event, cause: 0 });
         }
         Ok(())

@@ -217,8 +217,8 @@ impl Reader<'_> {
         choices: Choices,
         saved: &format::Goal,
     ) -> Loaded<NodeId> {
-        let arguments = self.values(&saved.arguments)?;
-        let arguments = self.tree.machine.world.frames.add_with(0, arguments.into_iter());
+        let mut arguments = self.values(&saved.arguments)?;
+        let arguments = self.tree.machine.world.frames.add_with(0, &mut arguments);
         let node = self.tree.add_goal(thread, name, choices, arguments);
         let (failed, failures) = self.failures(choices, saved)?;
         self.builder().set_goal(node, saved.causes, |goal| {

@@ -6,7 +6,7 @@ use super::report::brief;
 use super::{Reader, finite};
 use crate::limits::Limits;
 use crate::tree::{Builder, GoalRecord};
-use crate::value::{Closure, Entity, GoalId, List, Production, Record, Value, Vector};
+use crate::value::{self, Closure, Entity, GoalId, List, Production, Record, Value, Vector};
 use hap_ir::{AnnotationId, ClassId, FunctionKind, RecordId, StepId};
 use hap_save::LoadError;
 use hap_save::catalogue::Declared;
@@ -14,7 +14,6 @@ use hap_save::format::{self, ClassRef, DeclarationRef, NameRef, Shared};
 use hap_save::{Loaded, get, require};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
-use std::sync::Arc;
 
 /// A library's state and a goal's arguments wrap values that are themselves within the limits.
 const WRAPPING_DEPTH: usize = 8;
@@ -257,7 +256,11 @@ impl Reader<'_> {
                 match self.symbols.value_declaration(*production)?.map(|found| found.declared) {
                     Some(Declared::Production(id)) => {
                         let (annotations, values) = self.annotations(annotations)?.into_iter().unzip();
-                        Value::Production(Arc::new(Production { id, annotations, values: List::new(values) }))
+                        Value::Production(value::Shared::new(Production {
+                            id,
+                            annotations,
+                            values: List::new(values),
+                        }))
                     }
                     _ => self.lost_declaration(*production),
                 }
@@ -288,7 +291,10 @@ impl Reader<'_> {
         let record = &self.program.records[kind];
         require(names.len() == saved.len(), "a record does not fit its type")?;
         if indices.iter().copied().eq((0..saved.len()).map(Some)) {
-            return Ok(Value::Record(Arc::new(Record { kind, fields: List::new(self.values(saved)?) })));
+            return Ok(Value::Record(value::Shared::new(Record {
+                kind,
+                fields: List::new(self.values(saved)?),
+            })));
         }
         self.budget.spend(names.len().saturating_mul(indices.len()))?;
         for (_, name) in names.iter().enumerate().filter(|(at, _)| !indices.contains(&Some(*at))) {
@@ -314,7 +320,7 @@ impl Reader<'_> {
             format!("a default of `{owner}` cannot be worked out, so its new fields are `nil`"),
         );
         fields.iter_mut().for_each(clear_unset);
-        Ok(Value::Record(Arc::new(Record { kind, fields: List::new(fields) })))
+        Ok(Value::Record(value::Shared::new(Record { kind, fields: List::new(fields) })))
     }
 
     fn closure(
@@ -340,7 +346,7 @@ impl Reader<'_> {
         let this = if let Value::Entity(entity) = self.value(this)? { entity } else { Entity::NOBODY };
         let mut captures = self.rearranged(saved, &found.slots)?;
         captures.iter_mut().for_each(clear_unset);
-        Ok(Value::Closure(Arc::new(Closure { function: id, this, captures: List::new(captures) })))
+        Ok(Value::Closure(value::Shared::new(Closure { function: id, this, captures: List::new(captures) })))
     }
 }
 

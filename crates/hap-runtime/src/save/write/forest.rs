@@ -123,7 +123,7 @@ impl Writer<'_> {
                     statement: self.symbols.statement(node.step),
                     since: node.started_at,
                     events_taken: node.events_taken,
-                    priority: match node.own_priority {
+                    priority: match node.own_priority() {
                         OwnPriority::Inherited => Priority::Inherited,
                         OwnPriority::Relative(own) => Priority::Relative(own),
                         OwnPriority::Absolute(own) => Priority::Absolute(own),
@@ -181,7 +181,7 @@ impl Writer<'_> {
         format::Goal {
             name: self.symbols.name(goal.name),
             serial: goal.serial,
-            arguments: self.values(self.world.frames.locals(goal.arguments)),
+            arguments: self.values(self.world.frames.arguments(goal.arguments)),
             named: named.iter().map(|name| self.symbols.name(*name)).collect(),
             record: goal.record.is_some().then(|| self.goal_record(goal.record)),
             failures,

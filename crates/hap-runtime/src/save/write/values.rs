@@ -1,13 +1,12 @@
 //! Writing values. What is shared in the story is shared in the save, so a save is no larger than its story.
 
 use super::Writer;
-use crate::value::{Case, Entity, GoalId, Line, Origin, Stretch, Text, Value};
+use crate::value::{self, Case, Entity, GoalId, Line, Origin, Stretch, Text, Value};
 use crate::vm::Environment;
 use crate::world::Source;
 use hap_ir::AnnotationId;
 use hap_save::catalogue::Declared;
 use hap_save::format::{self, GoalRef, NameRef, Shared};
-use std::sync::Arc;
 
 impl Writer<'_> {
     pub(super) fn values(&mut self, values: &[Value]) -> Vec<format::Value> {
@@ -77,7 +76,7 @@ impl Writer<'_> {
     }
 
     fn origin(&mut self, origin: &Origin) -> format::TextOrigin {
-        let mut part = |text: &Arc<Text>| self.value(&Value::Text(text.clone()));
+        let mut part = |text: &value::Shared<Text>| self.value(&Value::Text(text.clone()));
         match origin {
             Origin::Line(Line { label, holes }) => format::TextOrigin::Line {
                 id: label.id.clone(),
@@ -110,10 +109,10 @@ impl Writer<'_> {
     fn once<T>(
         &mut self,
         value: &Value,
-        held: &Arc<T>,
+        held: &value::Shared<T>,
         write: impl FnOnce(&mut Self) -> Shared,
     ) -> format::Value {
-        let address = (Arc::strong_count(held) > 1).then(|| Arc::as_ptr(held).addr());
+        let address = (value::Shared::strong_count(held) > 1).then(|| value::Shared::as_ptr(held).addr());
         if let Some((saved, _)) = address.and_then(|address| self.written.get(&address)) {
             return *saved;
         }

@@ -127,8 +127,8 @@ pub(in crate::tree) fn add_part(tree: &mut Tree, goal: NodeId, thread: ThreadId)
     let arguments = tree.machine.world.frames.add_copy(joint.goal().arguments, 0);
     let part = tree.push_goal(thread, joint.goal().name, joint.goal().choices, arguments);
     let node = &mut tree.forest.nodes[part];
-    (node.own_priority, node.priority, node.is_in_scene) =
-        (OwnPriority::Absolute(joint.priority), joint.priority, true);
+    node.set_own_priority(OwnPriority::Absolute(joint.priority), joint.priority);
+    node.is_in_scene = true;
     let own = node.goal_mut();
     (own.role, own.production, own.has_chosen) = (GoalRole::Part, joint.goal().production, true);
     tree.forest.scenes.joints.get_mut(&goal).expect("a joint goal").parts.push(part);
@@ -166,7 +166,7 @@ pub(in crate::tree) fn notify_team(tree: &mut Tree, goal: NodeId) {
     let priority = tree.forest.nodes[goal].priority;
     for part in tree.forest.joint(goal).parts.clone() {
         let node = &mut tree.forest.nodes[part];
-        (node.own_priority, node.priority) = (OwnPriority::Absolute(priority), priority);
+        node.set_own_priority(OwnPriority::Absolute(priority), 0.0);
         tree.notify_goal_readers(part);
     }
     tree.machine.watches.notify(Key::CASTING);

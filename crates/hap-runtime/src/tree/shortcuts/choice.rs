@@ -3,13 +3,14 @@
 //! frame of its own.
 
 use crate::link::Tables;
-use crate::link::shortcuts::{FieldTest, FormulaId};
+use crate::link::shortcuts::{Comparison, FieldTest, FormulaId, ProductionPlan};
 use crate::tree::choice::Candidate;
 use crate::tree::outcomes::Signal;
-use crate::tree::{NodeId, Site, ThreadId, Tree};
+use crate::tree::{Level, NodeId, OwnPriority, Role, Site, ThreadId, Tree};
 use crate::value::Value;
-use crate::vm::{Formulas, test_comparisons};
+use crate::vm::{Formulas, Machine, test_comparisons};
 use crate::world::{Choices, FrameId};
+use arrayvec::ArrayVec;
 use hap_ir::{Base, ClassId, CodeId, Expr, Op, ProductionId, Repeats, StepId};
 
 /// What is known of each set of [`Choices`], by its start.
@@ -24,39 +25,42 @@ enum Known {
     Plain(Box<[PlainChoice]>),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct PlainChoice {
-    /// Its `when` and its context.
-    tests: [Option<CodeId>; 2],
-    /// The first thing that they test, which rules most productions out.
-    gate: Option<FieldTest>,
+    production: ProductionId,
+    /// Its `when` and then its context, as far as it has them.
+    tests: ArrayVec<(CodeId, QuickTest), 2>,
+    /// The fields that its context reads while it holds, as bits, or 0 if it may read anything else.
+    context_fields: u64,
     /// Its specificity, unless `score` works that out, and its layer.
     rank: (f64, u32),
     score: Option<(CodeId, FormulaId)>,
-    parameters: usize,
 }
 
-/// A production, and the frame that has been made for it.
-type Winner = (ProductionId, FrameId);
+#[derive(Clone)]
+enum QuickTest {
+    No,
+    Fields(Box<[FieldTest]>),
+    Formula(FormulaId),
+}
+
+/// The production that has been chosen.
+#[derive(Clone, Copy)]
+struct Winner {
+    production: ProductionId,
+    frame: FrameId,
+    context_fields: u64,
+}
 
 impl PlainChoices {
-    #[inline(always)]
-    fn get(&self, choices: Choices) -> Option<&[PlainChoice]> {
-        if let Known::Plain(all) = self.0.get(choices.start as usize)? { Some(all) } else { None }
-    }
-
-    #[inline(always)]
-    fn is_known(&self, choices: Choices) -> bool {
-        !matches!(self.0.get(choices.start as usize), None | Some(Known::Nothing))
-    }
-
     /// A goal's productions must all be plain, be few, and have as many parameters.
     #[cold]
     fn learn(&mut self, tables: &Tables, class: ClassId, start: usize, productions: &[(ProductionId, u32)]) {
         let all: Option<Box<[_]>> =
             productions.iter().map(|(id, layer)| PlainChoice::of(tables, class, *id, *layer)).collect();
         let all = all.filter(|all| {
-            all.len() <= u32::BITS as usize && all.iter().all(|one| one.parameters == all[0].parameters)
+            let parameters = |one: &PlainChoice| tables.shortcuts.productions[one.production].parameters;
+            all.len() <= u32::BITS as usize && all.iter().all(|one| parameters(one) == parameters(&all[0]))
         });
         self.0.resize(self.0.len().max(start + 1), Known::Nothing);
         self.0[start] = all.map_or(Known::NotPlain, Known::Plain);
@@ -89,20 +93,48 @@ impl PlainChoice {
             .chain([score.map(|(code, _)| code)])
             .flatten()
             .any(|code| program.ops_of(Expr::Code(code)).iter().any(needs_frame));
-        let first = tests
-            .into_iter()
-            .flatten()
-            .next()
-            .and_then(|test| tables.shortcuts.comparisons[test].as_ref()?.first());
-        let gate = first.and_then(|first| first.of_field(&tables.classes[class]));
+        let quick = |test: CodeId| QuickTest::of(tables, class, test);
+        let context_fields = match production.monitors.context.map(quick) {
+            Some(QuickTest::Fields(tests)) => {
+                tests.iter().try_fold(0, |bits, test| Some(bits | 1_u64.checked_shl(test.slot as u32)?))
+            }
+            _ => None,
+        };
         let is_unlimited = production.tries.is_none() && production.repeats == Repeats::default();
-        (is_unlimited && !production.is_joint && !binds).then_some(Self {
-            tests,
-            gate,
+        (is_unlimited && !production.is_joint && !binds).then(|| Self {
+            production: id,
+            tests: tests.into_iter().flatten().map(|test| (test, quick(test))).collect(),
+            context_fields: context_fields.unwrap_or(0),
             rank: (specificity, layer),
             score,
-            parameters,
         })
+    }
+}
+
+impl QuickTest {
+    fn of(tables: &Tables, class: ClassId, test: CodeId) -> Self {
+        let of_fields =
+            |all: &[Comparison]| all.iter().map(|one| one.of_field(&tables.classes[class])).collect();
+        match tables.shortcuts.comparisons[test].as_deref().and_then(of_fields) {
+            Some(tests) => Self::Fields(tests),
+            None => tables.shortcuts.whole[test].map_or(Self::No, Self::Formula),
+        }
+    }
+
+    #[inline(always)]
+    fn holds(&self, machine: &mut Machine, formulas: &Formulas) -> Option<bool> {
+        match self {
+            Self::No => None,
+            Self::Formula(formula) => formulas.truth(machine, *formula),
+            Self::Fields(tests) => {
+                let fields = machine.world.fields(machine.agent());
+                tests
+                    .iter()
+                    .map(|test| test.holds(fields))
+                    .find(|holds| *holds != Some(true))
+                    .unwrap_or(Some(true))
+            }
+        }
     }
 }
 
@@ -112,7 +144,7 @@ pub(in crate::tree) fn choose(tree: &mut Tree, thread: ThreadId, node: NodeId) -
     Some(winner(tree, thread, node)?.map(candidate_with))
 }
 
-fn candidate_with((production, frame): Winner) -> Candidate {
+fn candidate_with(Winner { production, frame, .. }: Winner) -> Candidate {
     Candidate { production, frame, bindings: Value::Nil, cast: None }
 }
 
@@ -124,105 +156,152 @@ fn winner(tree: &mut Tree, thread: ThreadId, node: NodeId) -> Option<Option<Winn
         return None;
     }
     if let (&[(only, _)], 0) = (tree.machine.world.members.productions(choices), failed)
-        && tree.tables.shortcuts.always_applies[only]
-        && can_stand_in(tree, node, tree.program().productions[only].parameters.len())
+        && let plan = &tree.tables.shortcuts.productions[only]
+        && plan.always_applies
+        && can_stand_in(tree, node, plan.parameters)
     {
-        return Some(Some(with_frame(tree, choices, arguments, 0)));
+        return Some(Some(Winner {
+            production: only,
+            frame: frame_for(tree, plan, arguments),
+            context_fields: 0,
+        }));
     }
     choose_among(tree, Site { frame: arguments, node, thread }, choices, failed)
 }
 
-/// Starts a goal that nothing listens for or conflicts with, and its production.
+/// Whether nothing listens for a goal of the running agent's, or conflicts with it.
 #[inline(always)]
-pub(super) fn start_unheard(
-    tree: &mut Tree,
-    thread: ThreadId,
-    node: NodeId,
-    step: StepId,
-    class: ClassId,
-) -> Option<Signal> {
-    let (class, own) = (&tree.tables.classes[class], tree.tables.annotated[step]);
+pub(super) fn is_unheard(tree: &Tree, choices: Choices, step: StepId) -> bool {
+    let class = &tree.tables.classes[tree.machine.me().class];
     // Only an interest in every goal has the top bit.
-    let is_heard = class.any_interest & (tree.forest.nodes[node].goal().choices.annotated | 1 << 31) != 0;
-    if own != 0 || is_heard || !class.rivals.is_empty() {
-        return None;
-    }
-    let (id, frame) = match winner(tree, thread, node)? {
+    let is_heard = class.any_interest & (choices.annotated | 1 << 31) != 0;
+    !is_heard && tree.tables.annotated[step] == 0 && class.rivals.is_empty()
+}
+
+/// Chooses again for a goal that is unheard, and that no script has got hold of.
+#[inline(always)]
+pub(in crate::tree) fn choose_unheard(tree: &mut Tree, thread: ThreadId, id: NodeId) -> Option<Signal> {
+    let node = &tree.forest.nodes[id];
+    let goal = node.goal();
+    let is_private =
+        !goal.record.is_some() && !goal.is_rival && node.own_priority() == OwnPriority::Inherited;
+    (is_private && is_unheard(tree, goal.choices, node.step)).then(|| start_unheard(tree, thread, id))?
+}
+
+/// Chooses and starts the production of such a goal.
+#[inline(always)]
+pub(super) fn start_unheard(tree: &mut Tree, thread: ThreadId, node: NodeId) -> Option<Signal> {
+    let winner @ Winner { production: id, frame, context_fields } = match winner(tree, thread, node)? {
         _ if tree.machine.has_ended() => return Some(Signal::Stop),
         Some(chosen) => chosen,
-        None => return Some(tree.end_goal(node, false)),
+        None => return Some(fail(tree, node)),
     };
-    let production = &tree.program().productions[id];
-    if production.monitors.timeout.is_some() || tree.tables.scenes.has_extras[id] {
-        return Some(tree.start_production(thread, node, candidate_with((id, frame))));
+    if !tree.tables.shortcuts.productions[id].starts_plainly {
+        return Some(start_in_full(tree, thread, node, winner));
     }
-    let goal = tree.forest.nodes[node].goal_mut();
+    let (production, goal) = (&tree.program().productions[id], tree.forest.nodes[node].goal_mut());
     (goal.production, goal.locals, goal.has_chosen) = (Some(id), frame, true);
     tree.forest.threads[thread].frame = frame;
     tree.forest.links.coverage.note(id.0 as usize);
-    tree.watch_production(node, production);
+    if production.monitors.context.is_some() {
+        watch_context(tree, node, context_fields);
+    }
     Some(tree.enter_block(thread, production.body))
+}
+
+#[cold]
+fn fail(tree: &mut Tree, node: NodeId) -> Signal {
+    tree.end_goal(node, false)
+}
+
+#[inline(never)]
+fn start_in_full(tree: &mut Tree, thread: ThreadId, node: NodeId, winner: Winner) -> Signal {
+    tree.start_production(thread, node, candidate_with(winner))
+}
+
+/// A context has just been seen to hold. If it read only these fields, it leaves its agent nothing to settle.
+#[inline(never)]
+fn watch_context(tree: &mut Tree, node: NodeId, fields: u64) {
+    let watch = tree.forest.add_watch(tree.machine, node, Role::Context(Level::Production));
+    if fields == 0 || !tree.machine.watches.set_own_reads(watch, fields) {
+        tree.machine.watches.mark_dirty(watch);
+    }
 }
 
 #[inline(never)]
 fn choose_among(tree: &mut Tree, site: Site, choices: Choices, failed: u32) -> Option<Option<Winner>> {
-    let (Site { frame: arguments, node, thread }, me) = (site, tree.machine.me());
-    if !tree.forest.plain_choices.is_known(choices) {
-        let productions = tree.machine.world.members.productions(choices);
-        tree.forest.plain_choices.learn(tree.tables, me.class, choices.start as usize, productions);
+    let (start, known) = (choices.start as usize, &mut tree.forest.plain_choices);
+    if matches!(known.0.get(start), None | Some(Known::Nothing)) {
+        known.learn(
+            tree.tables,
+            tree.machine.me().class,
+            start,
+            tree.machine.world.members.productions(choices),
+        );
     }
-    let all =
-        tree.forest.plain_choices.get(choices).filter(|all| can_stand_in(tree, node, all[0].parameters))?;
-
-    // These are sets of choices, as bits.
-    let (mut open, mut best, mut best_rank) = (0_u32, 0_u32, (f64::NEG_INFINITY, 0));
-    let fields = tree.machine.world.fields(me.id);
-    for (index, choice) in all.iter().enumerate() {
-        open |= u32::from(!choice.gate.as_ref().is_some_and(|gate| gate.fails(fields))) << index;
-    }
-    open &= !failed;
-    let formulas = Formulas::new(tree.tables, tree.machine)?;
-    tree.machine.set_frame(arguments);
-    while open != 0 {
-        let index = open.trailing_zeros();
-        open &= open - 1;
-        let PlainChoice { tests: [when, context], rank: (fixed, layer), score, .. } =
-            tree.forest.plain_choices.get(choices)?[index as usize];
-        if when.is_none_or(|test| passes(tree, test, site))
-            && context.is_none_or(|test| passes(tree, test, site))
-            && let Some(specificity) =
-                score.map_or(Some(fixed), |score| specificity(tree, &formulas, score, site))
-            && (specificity, layer) >= best_rank
-        {
-            let rank = (specificity, layer);
-            best = if rank == best_rank { best } else { 0 } | 1 << index;
-            best_rank = rank;
-        }
-    }
-
-    Some(match best {
-        0 => None,
-        _ if best.is_power_of_two() => Some(with_frame(tree, choices, arguments, best.trailing_zeros())),
-        _ => {
-            let ties = (0..choices.len)
-                .filter(|index| best & (1 << index) != 0)
-                .map(|index| candidate_with(with_frame(tree, choices, arguments, index)))
-                .collect();
-            let drawn = tree.draw_among(thread, node, ties);
-            Some((drawn.production, drawn.frame))
-        }
-    })
+    // They are taken out, since a test may need the whole tree.
+    let Known::Plain(all) = std::mem::replace(&mut known.0[start], Known::NotPlain) else { return None };
+    let best = best_of(tree, site, &all, failed);
+    let first =
+        all.get(best.unwrap_or(0).trailing_zeros() as usize).map(|it| (it.production, it.context_fields));
+    tree.forest.plain_choices.0[start] = Known::Plain(all);
+    let (best, Some((production, context_fields))) = (best?, first) else { return Some(None) };
+    Some(Some(if best.is_power_of_two() {
+        let frame = frame_for(tree, &tree.tables.shortcuts.productions[production], site.frame);
+        Winner { production, frame, context_fields }
+    } else {
+        draw(tree, site, choices, best)
+    }))
 }
 
+/// Returns a bit for each production that ranks highest.
 #[inline(always)]
-fn with_frame(tree: &mut Tree, choices: Choices, arguments: FrameId, index: u32) -> Winner {
-    let production = tree.machine.world.members.productions(choices)[index as usize].0;
-    let frame = tree
-        .machine
-        .world
-        .frames
-        .add_copy(arguments, tree.tables.program.productions[production].locals.len());
-    (production, frame)
+fn best_of(tree: &mut Tree, site: Site, all: &[PlainChoice], failed: u32) -> Option<u32> {
+    let plans = &tree.tables.shortcuts.productions;
+    can_stand_in(tree, site.node, plans[all[0].production].parameters).then_some(())?;
+    let formulas = Formulas::new(tree.tables, tree.machine)?;
+    tree.machine.set_frame(site.frame);
+    let (mut best, mut best_rank) = (0_u32, (f64::NEG_INFINITY, 0));
+    for (index, choice) in all.iter().enumerate().filter(|(index, _)| failed & 1 << index == 0) {
+        let (fixed, layer) = choice.rank;
+        let passes = |(code, quick): &(CodeId, QuickTest)| {
+            quick.holds(tree.machine, &formulas).unwrap_or_else(|| passes_in_full(tree, *code, site))
+        };
+        if choice.tests.iter().all(passes)
+            && let Some(specificity) =
+                choice.score.map_or(Some(fixed), |score| specificity(tree, &formulas, score, site))
+            && (specificity, layer) >= best_rank
+        {
+            best = if (specificity, layer) == best_rank { best } else { 0 } | 1 << index;
+            best_rank = (specificity, layer);
+        }
+    }
+    Some(best)
+}
+
+/// Each of those that tie gets a frame of its own, for its `weight`.
+#[inline(never)]
+fn draw(tree: &mut Tree, site: Site, choices: Choices, ties: u32) -> Winner {
+    let candidate = |index: u32| {
+        let production = tree.machine.world.members.productions(choices)[index as usize].0;
+        let plan = &tree.tables.shortcuts.productions[production];
+        let frame = tree.machine.world.frames.add_copy(site.frame, plan.locals);
+        candidate_with(Winner { production, frame, context_fields: 0 })
+    };
+    let ties = (0..choices.len).filter(|index| ties & 1 << index != 0).map(candidate).collect();
+    let Candidate { production, frame, .. } = tree.draw_among(site.thread, site.node, ties);
+    Winner { production, frame, context_fields: 0 }
+}
+
+/// The frame for the production that has won.
+#[inline(always)]
+fn frame_for(tree: &mut Tree, plan: &ProductionPlan, arguments: FrameId) -> FrameId {
+    let frames = &mut tree.machine.world.frames;
+    if plan.keeps_arguments && arguments.is_some() {
+        frames.lengthen(arguments, plan.locals)
+    } else {
+        frames.add_copy(arguments, plan.locals)
+    }
 }
 
 /// Whether one production of any goal can be ruled out without giving it a frame.
@@ -248,15 +327,8 @@ fn applies(tree: &Tree) -> bool {
 /// Whether a goal's arguments are just so many parameters, in order.
 #[inline(always)]
 fn can_stand_in(tree: &Tree, node: NodeId, parameters: usize) -> bool {
-    let arguments = tree.forest.nodes[node].goal().arguments;
-    tree.machine.world.frames.locals(arguments).len() == parameters
-        && (!arguments.is_some() || tree.shape_of(node).named.is_empty())
-}
-
-#[inline(always)]
-fn passes(tree: &mut Tree, test: CodeId, site: Site) -> bool {
-    test_comparisons(tree.tables, tree.machine, test, site.frame)
-        .unwrap_or_else(|| passes_in_full(tree, test, site))
+    tree.machine.world.frames.argument_count(tree.forest.nodes[node].goal().arguments) == parameters
+        && (parameters == 0 || tree.shape_of(node).named.is_empty())
 }
 
 /// `None` if it went wrong.

@@ -5,8 +5,13 @@
 
 mod choice;
 mod conflicts;
+mod plain_steps;
+mod sequels;
 mod steps;
+mod turns;
 
-pub(super) use choice::{PlainChoices, choose, rules_out};
+pub(super) use choice::{PlainChoices, choose, choose_unheard, rules_out};
 pub(super) use conflicts::{frees_none, suspends_none};
-pub(super) use steps::{end_lone_due, end_step, move_on, perform, resources, run_defer, run_steps};
+pub(super) use sequels::succeed;
+pub(super) use steps::{duration, end_lone_due, perform, resources, run_defer, run_steps};
+pub(crate) use turns::{NextTurn, take_plain_turns};

@@ -61,6 +61,13 @@ impl<'c, 'a> Context<'c, 'a> {
         self.vm.call_function(function, self.this, arguments)
     }
 
+    /// The term whose value a function gives, if all that it does is ask for that with no arguments.
+    pub fn forwarded_term(&self, function: FunctionId) -> Option<FunctionId> {
+        self.vm.tables.shortcuts.forwarders[function]
+            .filter(|_| self.vm.machine.is_optimised())
+            .map(|(term, _)| term)
+    }
+
     /// The entity's function of this name, from its nearest layer that has one.
     #[inline]
     pub fn member(&mut self, name: NameId) -> Option<FunctionId> {
@@ -90,7 +97,11 @@ impl<'c, 'a> Context<'c, 'a> {
     /// Runs the entity's generators for an event at once, as a call. No demon or `wait for` hears it.
     pub fn run_generators(&mut self, event: &Value) -> Outcome<()> {
         let Value::Record(event) = event else { return Err(event.is_not("what is appraised", "an event")) };
-        self.this().map_or(Ok(()), |entity| self.vm.reflect(Reflect::RunGenerators(entity, event)).map(drop))
+        let hearing =
+            |entity: Entity| Some((entity, self.vm.tables.classes[entity.class].hearing.get(&event.kind)?));
+        let Some((entity, hearing)) = self.this().and_then(hearing) else { return Ok(()) };
+        let (environment, loan) = self.vm.lend();
+        environment.run_generators(loan, entity, &hearing.generators, event)
     }
 
     /// The names of the parts of a [`Term`](hap_ir::Term), if this value is one with that keyword.
@@ -102,11 +113,13 @@ impl<'c, 'a> Context<'c, 'a> {
     }
 
     /// This library's state for the entity, if it has any yet. A watch that reads it is told when it changes.
-    #[inline]
-    pub fn state<T: NativeState>(&mut self) -> Option<&T> {
+    ///
+    /// Any change that is made through this must be one that no script can tell, such as filling a cache.
+    #[inline(always)]
+    pub fn state<T: NativeState>(&mut self) -> Option<&mut T> {
         let entity = self.this()?;
         self.vm.machine.watches.note_read(Key::native(entity.id, self.library));
-        (self.vm.machine.world.native_state(entity.id, self.library)? as &dyn Any).downcast_ref()
+        (self.vm.machine.world.existing_native_state(entity.id, self.library)? as &mut dyn Any).downcast_mut()
     }
 
     /// The same, to change it. Only an impure native or `start_turn` may.

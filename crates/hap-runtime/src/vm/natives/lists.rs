@@ -2,7 +2,7 @@
 
 use super::{Context, Function};
 use crate::error::Outcome;
-use crate::value::{List, Map, Value};
+use crate::value::{List, Map, Shared, Value};
 use crate::vm::operators::{FEW_ITEMS_RATIO, compare, position};
 use crate::vm::shortcuts::{self, Answer};
 use indexmap::IndexSet;
@@ -11,7 +11,6 @@ use smallvec::SmallVec;
 use std::cmp::Ordering;
 use std::ops::ControlFlow;
 use std::slice::from_ref;
-use std::sync::Arc;
 
 /// What a call from a built-in function counts beyond one from a script.
 const CALLBACK_WORK: u64 = 5;
@@ -85,7 +84,7 @@ fn list(args: &[Value]) -> Outcome<&[Value]> {
     args[0].as_list("the first argument")
 }
 
-fn lazy_list(args: &[Value]) -> Outcome<&Arc<List>> {
+fn lazy_list(args: &[Value]) -> Outcome<&Shared<List>> {
     args[0].as_lazy_list("the first argument")
 }
 
@@ -102,7 +101,7 @@ pub(super) fn new_list(cx: &mut Context, items: Vec<Value>) -> Outcome<Value> {
 
 fn admit_list(cx: &mut Context, list: List) -> Outcome<Value> {
     let count = list.len();
-    cx.vm.admit(Value::List(Arc::new(list)), count)
+    cx.vm.admit(Value::List(Shared::new(list)), count)
 }
 
 /// Calls the second argument on each item of the first, and hands the item and the answer to `take`.
@@ -211,7 +210,7 @@ fn slice(cx: &mut Context, args: &[Value]) -> Outcome<Value> {
 }
 
 /// Most of a list is had by removing the rest, so that draining it from either end does not copy it each time.
-fn slice_list(cx: &mut Context, list: &Arc<List>, kept: std::ops::Range<usize>) -> Outcome<Value> {
+fn slice_list(cx: &mut Context, list: &Shared<List>, kept: std::ops::Range<usize>) -> Outcome<Value> {
     if list.len() - kept.len() > kept.len() / FEW_ITEMS_RATIO {
         return new_list(cx, kept.filter_map(|index| list.get(index).cloned()).collect());
     }

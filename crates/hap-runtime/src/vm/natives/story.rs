@@ -50,7 +50,7 @@ pub(super) const FUNCTIONS: &[(&str, Function)] = &[
         }
         _ => Ok(false.into()),
     }),
-    ("kind_of", |cx, args| Ok(cx.vm.tables.kind_names.of(&args[0]))),
+    ("kind_of", |cx, args| Ok(cx.vm.tables.kind_names.of(&args[0]).clone())),
     ("random", |cx, args| Ok(Value::Number(draw(cx, &args[0])?))),
     ("chance", |cx, args| {
         let probability = args[0].as_number("a probability")?;

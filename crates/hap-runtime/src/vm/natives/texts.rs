@@ -9,8 +9,8 @@ use crate::value::{Case, Draft, Measure, Text, Value, fixed};
 pub(super) const FUNCTIONS: &[(&str, Function)] = &[
     ("join", join),
     ("split", split),
-    ("lower", |cx, args| changed(cx, args, Case::Lower, str::to_lowercase)),
-    ("upper", |cx, args| changed(cx, args, Case::Upper, str::to_uppercase)),
+    ("lower", |cx, args| with_case(cx, args, Case::Lower)),
+    ("upper", |cx, args| with_case(cx, args, Case::Upper)),
     ("trim", |cx, args| changed(cx, args, Case::Same, |text| text.trim().into())),
     ("replace", replace),
     ("starts_with", |cx, args| Ok(args[0].as_text("the argument")?.starts_with(text(cx, &args[1])?).into())),
@@ -24,10 +24,27 @@ pub(super) const FUNCTIONS: &[(&str, Function)] = &[
     }),
 ];
 
+const MAX_OWED: u64 = 256;
+
 /// A text that is about to be read through.
 fn text<'v>(cx: &mut Context, argument: &'v Value) -> Outcome<&'v str> {
     let text = argument.as_text("the argument")?;
     cx.spend(text.len() / 8).map(|()| text)
+}
+
+fn with_case(cx: &mut Context, args: &[Value], case: Case) -> Outcome<Value> {
+    let (original, is_upper) = (args[0].as_shared_text("the argument")?, case == Case::Upper);
+    if original.has_lines() || original.char_count() != original.len() {
+        return changed(cx, args, case, if is_upper { str::to_uppercase } else { str::to_lowercase });
+    }
+    let mut result = Draft::new();
+    result.push_str(text(cx, &args[0])?);
+    if is_upper {
+        result.as_mut_str().make_ascii_uppercase()
+    } else {
+        result.as_mut_str().make_ascii_lowercase()
+    }
+    cx.vm.admit(result.finish().into(), original.len() / 16)
 }
 
 fn changed(cx: &mut Context, args: &[Value], case: Case, change: fn(&str) -> String) -> Outcome<Value> {
@@ -51,7 +68,7 @@ fn replace(cx: &mut Context, args: &[Value]) -> Outcome<Value> {
     if count == 0 {
         return Ok(args[0].clone());
     }
-    let mut result = Draft::with_capacity(whole.len() + added - count * old.len());
+    let mut result = Draft::new();
     for (index, part) in whole.split(old).enumerate() {
         if index > 0 {
             result.push_text(new);
@@ -64,15 +81,21 @@ fn replace(cx: &mut Context, args: &[Value]) -> Outcome<Value> {
 fn join(cx: &mut Context, args: &[Value]) -> Outcome<Value> {
     let separator = if args[1].is_nil() { None } else { Some(args[1].as_shared_text("the separator")?) };
     let items = args[0].as_list("what `join` joins")?;
-    let mut joined = Draft::default();
+    let mut joined = Draft::new();
+    let per_item = 1 + separator.map_or(0, |separator| separator.copying_work() as usize);
+    let mut owed = 0;
     for (index, item) in items.iter().enumerate() {
-        cx.spend_making(1 + separator.map_or(0, |separator| separator.copying_work() as usize))?;
         if let Some(separator) = separator.filter(|_| index > 0) {
             joined.push_text(separator);
         }
-        cx.vm.write_value(&mut joined, item)?;
+        owed += per_item as u64 + cx.vm.write_on_credit(&mut joined, item)?;
+        // A long list must run out of work before it runs out of memory.
+        if owed > MAX_OWED {
+            cx.vm.spend_allocating(std::mem::take(&mut owed))?;
+            cx.vm.machine.meter.allow_size(Measure::of_text(joined.len()).size as usize)?;
+        }
     }
-    Ok(joined.finish().into())
+    cx.vm.finish_text(joined, owed).map(Value::Text)
 }
 
 fn split(cx: &mut Context, args: &[Value]) -> Outcome<Value> {

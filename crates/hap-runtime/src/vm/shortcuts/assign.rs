@@ -3,13 +3,12 @@
 use super::parts::{self, Own, Window};
 use crate::link::Tables;
 use crate::meter::Meter;
-use crate::value::{EntityId, Measure, Value};
+use crate::value::{EntityId, Map, Measure, Shared, Value};
 use crate::vm::Machine;
-use crate::vm::operators::{as_whole, calculate_numbers};
+use crate::vm::operators::{as_whole, calculate_if_finite};
 use crate::watches::Watches;
 use crate::world::{FrameId, World};
 use hap_ir::{Access, Arithmetic, Assignment, Base, NameId, Program};
-use std::sync::Arc;
 
 /// What `+= [item]` counts: 2 for making a list of one, and 2 for copying that.
 const APPEND_WORK: u64 = 4;
@@ -108,37 +107,70 @@ pub(super) fn assign_item(
         let [key, value] = registers.get_disjoint_mut([key, value].map(usize::from)).ok()?;
         (unwatched(world, watches, own, frame, assignment.base).filter(|_| !is_pure)?, key, value)
     };
-    let (item, measure) = match (variable, &*key) {
+    match (variable, &*key) {
         (Value::List(list), Value::Number(index)) => {
-            Arc::get_mut(list)?.item_and_measure(as_whole(*index)?.try_into().ok()?)?
+            let (item, measure) =
+                Shared::get_mut(list)?.item_and_measure(as_whole(*index)?.try_into().ok()?)?;
+            replace(meter, (item, measure), assignment.operator, value, is_last_use)
         }
         (Value::Map(map), key) => {
-            let (map, key_measure) = (Arc::get_mut(map).filter(|map| map.is_flat())?, key.measure());
-            (key_measure.depth == 0 && meter.try_allocate(2 + u64::from(key_measure.size))).then_some(())?;
-            match map.find_if_flat(key)? {
-                Ok(at) => map.value_and_measure(at)?,
-                Err(at) => {
-                    let mut measure = map.measure();
-                    measure.include(value.measure());
-                    return (assignment.operator.is_none() && meter.allows(measure))
-                        .then(|| map.add_at(at, key, value));
-                }
-            }
+            assign_entry(meter, Shared::get_mut(map)?, key, assignment.operator, value, is_last_use)
         }
-        _ => return None,
-    };
-    match (assignment.operator, item, value) {
+        _ => None,
+    }
+}
+
+#[inline(always)]
+fn assign_entry(
+    meter: &mut Meter,
+    map: &mut Map,
+    key: &Value,
+    operator: Option<Arithmetic>,
+    value: &mut Value,
+    is_last_use: bool,
+) -> Option<()> {
+    let (place, size) = (map.find_if_flat(key)?, if key.is_shared() { size_if_flat(key)? } else { 0 });
+    meter.try_allocate(2 + u64::from(size)).then_some(())?;
+    match place {
+        Ok(at) => replace(meter, map.value_and_measure(at)?, operator, value, is_last_use),
+        Err(at) => {
+            let mut measure = map.measure();
+            measure.include_value(value);
+            (operator.is_none() && meter.allows(measure)).then(|| map.add_at(at, key, value))
+        }
+    }
+}
+
+/// The size of a key that has no value inside it.
+#[inline(never)]
+fn size_if_flat(key: &Value) -> Option<u32> {
+    Some(key.measure()).filter(|measure| measure.depth == 0).map(|measure| measure.size)
+}
+
+#[inline(always)]
+fn replace(
+    meter: &Meter,
+    (item, measure): (&mut Value, &mut Measure),
+    operator: Option<Arithmetic>,
+    value: &mut Value,
+    is_last_use: bool,
+) -> Option<()> {
+    match (operator, item, value) {
         (None, Value::Number(old), Value::Number(new)) => *old = *new,
         (Some(operator), Value::Number(old), Value::Number(new)) => {
-            *old = calculate_numbers(operator, *old, *new).ok()?
+            *old = calculate_if_finite(operator, *old, *new)?
         }
         (Some(_), ..) => return None,
         (None, item, value) => {
-            let mut changed = *measure;
-            changed.include(value.measure());
-            meter.allows(changed).then_some(())?;
-            changed.exclude(item.measure());
-            *measure = changed;
+            // A record in place of another like it is the commonest case, and changes no measure.
+            let (old, new) = (item.measure(), value.measure());
+            if old != new {
+                let mut changed = *measure;
+                changed.include(new);
+                meter.allows(changed).then_some(())?;
+                changed.exclude(old);
+                *measure = changed;
+            }
             item.store(value, is_last_use);
         }
     }
@@ -191,7 +223,7 @@ fn last_entity<'p>(
             (Value::Entity(entity), Access::Field(name)) => {
                 let slot = tables.classes.get(entity.class)?.slots.get(name)?;
                 last = Some((entity.id, slot, path));
-                machine.world.fields_if_alive(*entity)?.get(slot)?
+                machine.world.field_if_alive(*entity, slot)?
             }
             _ if path.is_empty() => break,
             (_, Access::Field(name)) => parts::record_field(&tables.program, value, name)?,
@@ -218,16 +250,19 @@ impl Descent<'_> {
         let (part, measure) = match (target, *access) {
             (Value::Record(record), Access::Field(name)) => {
                 let at = self.program.records[record.kind].fields.iter().position(|own| *own == name)?;
-                Arc::get_mut(record)?.fields.item_and_measure(at)?
+                Shared::make_mut(record).fields.item_and_measure(at)?
             }
             (Value::List(list), Access::Index(index)) => {
                 let Value::Number(index) = self.registers[usize::from(index)] else { return None };
-                Arc::get_mut(list)?.item_and_measure(as_whole(index)?.try_into().ok()?)?
+                Shared::get_mut(list)?.item_and_measure(as_whole(index)?.try_into().ok()?)?
             }
             (Value::Map(map), Access::Index(key)) => {
                 let (map, key) =
-                    (Arc::get_mut(map).filter(|map| map.is_flat())?, &self.registers[usize::from(key)]);
-                if key.measure().depth > 0 || !self.meter.try_allocate(2 + u64::from(key.measure().size)) {
+                    (Shared::get_mut(map).filter(|map| map.is_flat())?, &self.registers[usize::from(key)]);
+                let Measure { size, depth, .. } = key.measure();
+                if !self.meter.allows(Measure { size: 0, depth: depth.saturating_add(1), has_goals: false })
+                    || !self.meter.try_allocate(2 + u64::from(size))
+                {
                     return None;
                 }
                 match (map.find_if_flat(key)?, self.change, rest) {
@@ -259,7 +294,7 @@ impl Descent<'_> {
         match (self.change, target, &mut *self.value) {
             (Change::Put, target, value) => target.move_from(value),
             (Change::Calculate(operator), Value::Number(left), Value::Number(right)) => {
-                *left = calculate_numbers(operator, *left, *right).ok()?;
+                *left = calculate_if_finite(operator, *left, *right)?;
             }
             (Change::Append, target, item) => push(self.meter, target, item)?,
             _ => return None,
@@ -280,7 +315,7 @@ pub(super) fn append(meter: &mut Meter, registers: &mut Window, list: u8, item: 
 #[inline(never)]
 fn push(meter: &mut Meter, list: &mut Value, item: &mut Value) -> Option<()> {
     let Value::List(list) = list else { return None };
-    let list = Arc::get_mut(list).filter(|list| list.is_flat())?;
+    let list = Shared::get_mut(list).filter(|list| list.is_flat())?;
     meter.try_allocate(APPEND_WORK).then(|| list.push(item.take()))
 }
 

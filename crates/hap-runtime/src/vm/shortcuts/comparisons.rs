@@ -1,12 +1,16 @@
 //! Testing a condition that only compares variables with constants, without starting the interpreter.
+//!
+//! This only reads, so after `None` the interpreter can start over.
 
 use crate::link::Tables;
 use crate::link::shortcuts::Variable;
+use crate::value::Value;
 use crate::vm::Machine;
+use crate::watches::WatchId;
 use crate::world::FrameId;
 use hap_ir::CodeId;
 
-/// It only reads, so after `None` the interpreter can start over.
+/// For the running agent. It tells the watch that is being evaluated, if any, what it reads.
 #[inline(always)]
 pub(crate) fn test_comparisons(
     tables: &Tables,
@@ -14,23 +18,51 @@ pub(crate) fn test_comparisons(
     condition: CodeId,
     frame: FrameId,
 ) -> Option<bool> {
-    let comparisons =
-        tables.shortcuts.comparisons[condition].as_deref().filter(|_| machine.is_optimised())?;
-    let agent = machine.agent().to_option()?;
+    let (me, is_optimised) = (machine.me(), machine.is_optimised());
     let Machine { world, watches, .. } = machine;
-    let (slots, fields) = (&tables.classes[world.entity(agent).class].slots, world.fields(agent));
-    for comparison in comparisons {
-        let value = match comparison.variable {
-            Variable::Own(name) => {
-                let slot = slots.get(name)?;
-                watches.note_field_read(agent, slot);
-                fields.get(slot)?
-            }
-            _ if watches.is_evaluating() => return None,
-            Variable::Global(global) => world.global(global),
-            Variable::Local(slot) => world.frames.locals(frame).get(usize::from(slot))?,
-        };
-        if !comparison.holds(value)? {
+    let (slots, first) =
+        (&tables.classes.get(me.class).filter(|_| is_optimised)?.slots, world.first_field(me)?);
+    all_hold(tables, condition, |variable| match variable {
+        Variable::Own(name) => {
+            let slot = slots.get(name)?;
+            watches.note_field_read(me.id, slot);
+            world.field_at(first + slot)
+        }
+        _ if watches.is_evaluating() => None,
+        Variable::Global(global) => Some(world.global(global)),
+        Variable::Local(slot) => world.frames.locals(frame).get(usize::from(slot)),
+    })
+}
+
+/// Evaluates a watch of the running agent's, if it reads only that agent's fields.
+#[inline(never)]
+pub(crate) fn watch_comparisons(
+    tables: &Tables,
+    machine: &mut Machine,
+    watch: WatchId,
+    condition: CodeId,
+) -> Option<bool> {
+    let (me, world) = (machine.me(), &machine.world);
+    // The trace must know which assignment woke a watch.
+    let class = tables.classes.get(me.class).filter(|_| machine.is_optimised() && !machine.tracer.is_on())?;
+    let (first, mut read) = (world.first_field(me)?, 0);
+    let holds = all_hold(tables, condition, |variable| {
+        let Variable::Own(name) = variable else { return None };
+        let slot = class.slots.get(name)?;
+        read |= 1_u64.checked_shl(slot as u32)?;
+        world.field_at(first + slot)
+    })?;
+    machine.watches.set_own_reads(watch, read).then_some(holds)
+}
+
+#[inline(always)]
+fn all_hold<'v>(
+    tables: &Tables,
+    condition: CodeId,
+    mut read: impl FnMut(Variable) -> Option<&'v Value>,
+) -> Option<bool> {
+    for comparison in tables.shortcuts.comparisons[condition].as_deref()? {
+        if !comparison.holds(read(comparison.variable)?)? {
             return Some(false);
         }
     }

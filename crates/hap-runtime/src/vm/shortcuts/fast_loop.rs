@@ -4,14 +4,14 @@ use super::assign::{Change, append, assign, assign_item};
 use super::calls::{call_term, enter_function};
 use super::evaluators::Evaluator;
 use super::formulas::{evaluate, is_near_call_depth, may_use_formulas};
-use super::parts::{Own, Window, make_list, make_record, read_any_field, read_field, read_item};
+use super::parts::{Own, make_list, make_record, read_annotation, read_any_field, read_item};
 use crate::error::Fault;
 use crate::link::shortcuts::{FastOp, WINDOW};
 use crate::value::Value;
 use crate::vm::calls::CallFrame;
-use crate::vm::operators::{calculate_vectors, is_finite, remainder};
+use crate::vm::operators::{is_finite, remainder};
 use crate::vm::{Position, Vm};
-use hap_ir::{Arithmetic, Op};
+use hap_ir::{Arithmetic, Op, Reg};
 
 /// Why the loop has stopped. A result is left in its register, as the registers may hold a step's arguments.
 pub(in crate::vm) enum Halt {
@@ -112,7 +112,7 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                     ($name:ident, $to:expr, $left:ident $operator:tt $right:ident) => {
                         match (&r!($left), &r!($right)) {
                             (Value::Number(left), Value::Number(right)) => put!($to, left $operator right),
-                            _ => some!(calculate_with_vectors(Arithmetic::$name, registers, $to, $left, $right)),
+                            _ => or_fail!(vm.calculate_in(registers, Arithmetic::$name, [$to, $left, $right].map(Reg::from))),
                         }
                     };
                 }
@@ -137,6 +137,17 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                         or_singly!((!vm.machine.is_pure() && !vm.machine.watches.is_field_watched(own.id, slot)).then_some(()));
                         let number = formula!(formula, number, try_spend);
                         vm.machine.world.assign_field(own.id, slot).set_number(number);
+                        go_to!(next)
+                    }
+                    FastOp::SetLocalNumber { slot, formula, next } => {
+                        let locals = or_singly!(Some(vm.machine.frame()).filter(|it| !vm.machine.world.frames.is_watched(*it)));
+                        let number = formula!(formula, number, try_spend);
+                        vm.machine.world.frames.locals_mut(locals)[usize::from(slot)].set_number(number);
+                        go_to!(next)
+                    }
+                    FastOp::StoreRecord { to, formula, next } => {
+                        let record = formula!(formula, record, try_allocate);
+                        r!(to).set(Value::Record(record));
                         go_to!(next)
                     }
                     FastOp::StoreValue { to, formula, next } => {
@@ -190,12 +201,13 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                     },
                     FastOp::SetGlobal { global, .. } if vm.machine.is_pure() || vm.machine.watches.is_global_watched(global) => break 'general,
                     FastOp::SetGlobal { from, global, is_last_use } => vm.machine.world.assign_global(global).store(&mut r!(from), is_last_use),
-                    FastOp::GetOwn { to, name } => some!(read_field(vm.machine, own.id, some!(own.slots.get(name)), &mut r!(to))),
+                    FastOp::GetOwn { to, name } => some!(own.read_field(vm.machine, name, &mut r!(to))),
                     FastOp::SetOwn { from, name, is_last_use } => match some!(own.slots.get(name)) {
                         slot if vm.machine.is_pure() || vm.machine.watches.is_field_watched(own.id, slot) => break 'general,
                         slot => vm.machine.world.assign_field(own.id, slot).store(&mut r!(from), is_last_use),
                     },
                     FastOp::GetField { to, of, name } => some!(read_any_field(tables, vm.machine, registers, [to, of], name)),
+                    FastOp::GetAnnotation { to, of, annotation } => some!(read_annotation(vm, registers, [to, of], annotation)),
                     FastOp::GetIndex { to, of, index } => some!(read_item(registers, to, of, index)),
                     FastOp::Assign { assignment, value, is_last_use } => {
                         let assignment = &tables.program.assignments[assignment];
@@ -273,6 +285,7 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                     FastOp::JumpIfLessNumber { left, right, on, target } => jump_if!((number!(left) < right) == on, target),
                     FastOp::JumpIfGreaterNumber { left, right, on, target } => jump_if!((number!(left) > right) == on, target),
 
+                    FastOp::Emit { event, audience } => or_fail!(vm.emit(&r!(event), audience.map(|audience| &r!(audience)))),
                     FastOp::Native { first, count, native } => {
                         or_fail!(vm.call_native_in(&mut registers[first.into()..], count.into(), native, &frame.this))
                     }
@@ -297,7 +310,7 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                     FastOp::Return { value } => leave!(Halt::ReturnedRegister(value), match r!(value) {
                         Value::Number(number) => r!(0u8).set_number(number),
                         Value::Bool(truth) => r!(0u8).set(Value::Bool(truth)),
-                        _ => registers.swap(0, value.into()),
+                        _ => if let Ok([to, from]) = registers.get_disjoint_mut([0, value.into()]) { to.move_from(from) },
                     }),
                     FastOp::ReturnNil => leave!(Halt::ReturnedNil, r!(0u8).set(Value::Nil)),
                     FastOp::ReturnBool(truth) => leave!(Halt::ReturnedBool(truth), r!(0u8).set(Value::Bool(truth))),
@@ -313,17 +326,4 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
     };
     frame.pc = pc as u32;
     halt
-}
-
-#[inline(never)]
-fn calculate_with_vectors(
-    operator: Arithmetic,
-    registers: &mut Window,
-    to: u8,
-    left: u8,
-    right: u8,
-) -> Option<()> {
-    let result = calculate_vectors(operator, &registers[usize::from(left)], &registers[usize::from(right)])?;
-    registers[usize::from(to)].set(Value::Vector(result));
-    Some(())
 }

@@ -4,11 +4,11 @@ use super::evaluators::{Evaluator, Scope};
 use super::parts::{Own, Window};
 use crate::error::Outcome;
 use crate::link::Tables;
-use crate::link::shortcuts::{FormulaId, MAX_FOLDED_OPS, WINDOW};
-use crate::value::{Entity, Value};
+use crate::link::shortcuts::{FormulaId, MAX_FOLDED_OPS, Pattern, WINDOW};
+use crate::value::{Entity, Record, Value};
 use crate::vm::{Machine, Vm};
 use crate::world::FrameId;
-use hap_ir::CodeId;
+use hap_ir::{CodeId, FunctionId, FunctionKind, TriggerId};
 use std::cell::Cell;
 use std::ops::ControlFlow;
 
@@ -47,8 +47,13 @@ impl<'t> Formulas<'t> {
     /// `None` if formulas cannot be used just now.
     #[inline(always)]
     pub fn new(tables: &'t Tables, machine: &Machine) -> Option<Self> {
-        (machine.is_optimised() && may_use_formulas(machine))
-            .then(|| Self(Own::new(tables, machine, machine.me())))
+        Self::of(tables, machine, machine.me())
+    }
+
+    /// The same with another `self`.
+    #[inline(always)]
+    fn of(tables: &'t Tables, machine: &Machine, this: Entity) -> Option<Self> {
+        (machine.is_optimised() && may_use_formulas(machine)).then(|| Self(Own::new(tables, machine, this)))
     }
 
     #[inline(always)]
@@ -98,6 +103,35 @@ pub(in crate::vm) fn number_by_formula(tables: &Tables, machine: &mut Machine, c
 pub(in crate::vm) fn truth_by_formula(tables: &Tables, machine: &mut Machine, code: CodeId) -> Option<bool> {
     let formula = tables.shortcuts.whole[code]?;
     Formulas::new(tables, machine)?.truth(machine, formula)
+}
+
+/// Calls a function that has no parameters and gives a number.
+#[inline]
+pub(in crate::vm) fn call_by_formula(vm: &mut Vm, function: FunctionId, this: Entity) -> Option<f64> {
+    let function =
+        Some(&vm.program().functions[function]).filter(|function| function.parameters.is_empty())?;
+    let formula =
+        vm.tables.shortcuts.whole[function.code].filter(|_| function.kind == FunctionKind::Plain)?;
+    let number = Formulas::of(vm.tables, vm.machine, this)?.number(vm.machine, formula)?;
+    vm.machine.meter.try_spend(1).then_some(number)
+}
+
+/// Tests a trigger's condition on an event, for `this`. The current frame must be a fresh one of the trigger's.
+#[inline(always)]
+pub(crate) fn match_pattern(
+    tables: &Tables,
+    machine: &mut Machine,
+    trigger: TriggerId,
+    this: Entity,
+    event: &Record,
+) -> Option<bool> {
+    let Pattern { binds, guard } = tables.shortcuts.patterns[trigger].as_ref()?;
+    (machine.is_optimised() && !machine.tracer.is_on() && may_use_formulas(machine)).then_some(())?;
+    let locals = machine.world.frames.locals_mut(machine.frame());
+    for &(field, slot) in binds {
+        copy_into!(locals[usize::from(slot)], event.fields.field(field)?);
+    }
+    guard.map_or(Some(true), |guard| Formulas(Own::new(tables, machine, this)).truth(machine, guard))
 }
 
 /// What `filter` or one of its kin wants of the function that it calls.

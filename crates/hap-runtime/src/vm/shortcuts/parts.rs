@@ -3,12 +3,11 @@
 use crate::link::shortcuts::WINDOW;
 use crate::link::{Slots, Tables};
 use crate::meter::Meter;
-use crate::value::{Entity, EntityId, List, Measure, Record, Value};
-use crate::vm::Machine;
+use crate::value::{Entity, EntityId, List, Measure, Record, Recycled, Value};
 use crate::vm::operators::as_whole;
-use hap_ir::{NameId, Program, RecordId};
+use crate::vm::{Machine, Vm};
+use hap_ir::{AnnotationId, NameId, Program, RecordId};
 use std::mem::ManuallyDrop;
-use std::sync::Arc;
 
 pub(super) type Window = [Value; WINDOW];
 
@@ -20,6 +19,7 @@ pub(super) struct Own<'t> {
     pub id: EntityId,
     /// There are none unless it is alive.
     pub slots: &'t Slots,
+    first_field: usize,
     /// `Unset` if there is no `self`. It never owns anything.
     pub value: ManuallyDrop<Value>,
 }
@@ -27,16 +27,26 @@ pub(super) struct Own<'t> {
 impl<'t> Own<'t> {
     #[inline(always)]
     pub fn new(tables: &'t Tables, machine: &Machine, this: Entity) -> Self {
-        let slots =
-            if machine.world.is_alive(this) { &tables.classes[this.class].slots } else { Slots::none() };
+        let (slots, first_field) = match machine.world.first_field(this) {
+            Some(first) => (&tables.classes[this.class].slots, first),
+            None => (Slots::none(), 0),
+        };
         let value = if this.id.is_some() { Value::Entity(this) } else { Value::Unset };
-        Self { tables, id: this.id, slots, value: ManuallyDrop::new(value) }
+        Self { tables, id: this.id, slots, first_field, value: ManuallyDrop::new(value) }
     }
 
     #[inline(always)]
     pub fn field<'m>(&self, machine: &'m Machine, name: NameId) -> Option<&'m Value> {
+        machine.world.field_at(self.first_field + self.slots.get(name)?)
+    }
+
+    /// Copies a field to a register, and tells the watch that is being evaluated, if any.
+    #[inline(always)]
+    pub fn read_field(&self, machine: &mut Machine, name: NameId, to: &mut Value) -> Option<()> {
         let slot = self.slots.get(name)?;
-        machine.world.fields_if_any(self.id)?.get(slot)
+        to.copy_from(if_set(machine.world.field_at(self.first_field + slot)?)?);
+        machine.watches.note_field_read(self.id, slot);
+        Some(())
     }
 }
 
@@ -54,7 +64,7 @@ pub(super) fn entity_field<'m>(
     name: NameId,
 ) -> Option<&'m Value> {
     let slot = tables.classes.get(entity.class)?.slots.get(name)?;
-    if_set(machine.world.fields_if_alive(entity)?.get(slot)?)
+    if_set(machine.world.field_if_alive(entity, slot)?)
 }
 
 #[inline(always)]
@@ -87,14 +97,6 @@ pub(super) fn item<'v>(of: &'v Value, key: &Value) -> Option<&'v Value> {
     }
 }
 
-/// Copies a field to a register, and tells the watch that is being evaluated, if any.
-#[inline(always)]
-pub(super) fn read_field(machine: &mut Machine, entity: EntityId, slot: usize, to: &mut Value) -> Option<()> {
-    to.copy_from(if_set(machine.world.fields_if_any(entity)?.get(slot)?)?);
-    machine.watches.note_field_read(entity, slot);
-    Some(())
-}
-
 #[inline(never)]
 pub(super) fn read_any_field(
     tables: &Tables,
@@ -104,11 +106,24 @@ pub(super) fn read_any_field(
     name: NameId,
 ) -> Option<()> {
     if let Value::Entity(entity) = registers[usize::from(of)] {
-        let slot =
-            tables.classes.get(entity.class)?.slots.get(name).filter(|_| machine.world.is_alive(entity))?;
-        return read_field(machine, entity.id, slot, &mut registers[usize::from(to)]);
+        let slot = tables.classes.get(entity.class)?.slots.get(name)?;
+        registers[usize::from(to)].copy_from(if_set(machine.world.field_if_alive(entity, slot)?)?);
+        machine.watches.note_field_read(entity.id, slot);
+        return Some(());
     }
     copy_into!(registers[usize::from(to)], record_field(&tables.program, &registers[usize::from(of)], name)?);
+    Some(())
+}
+
+#[inline(never)]
+pub(super) fn read_annotation(
+    vm: &Vm,
+    registers: &mut Window,
+    [to, of]: [u8; 2],
+    id: AnnotationId,
+) -> Option<()> {
+    let of = Some(&registers[usize::from(of)]).filter(|_| !vm.machine.watches.is_evaluating())?;
+    copy_into!(registers[usize::from(to)], vm.environment.annotation(vm.tables, of, id)?);
     Some(())
 }
 
@@ -127,8 +142,7 @@ pub(super) fn make_record(
     kind: RecordId,
 ) -> Option<()> {
     let values = admitted(meter, &mut registers[first.into()..][..count.into()])?;
-    let mut record = Arc::new(Record { kind, fields: List::with_capacity(values.len()) });
-    Arc::get_mut(&mut record)?.fields.take_from(values);
+    let record = Record::filled(kind, values.len(), |at, field| move_to(field, &mut values[at]))?;
     registers[usize::from(to)].set(Value::Record(record));
     Some(())
 }
@@ -140,9 +154,18 @@ pub(super) fn make_list(
     [to, first, count]: [u8; 3],
 ) -> Option<()> {
     let values = admitted(meter, &mut registers[first.into()..][..count.into()])?;
-    let mut list = Arc::new(List::with_capacity(values.len()));
-    Arc::get_mut(&mut list)?.take_from(values);
-    registers[usize::from(to)].set(Value::List(list));
+    let mut list = List::spare();
+    list.fill(values.len(), |at, item| move_to(item, &mut values[at]))?;
+    registers[usize::from(to)].set(Value::List(list.shareable()));
+    Some(())
+}
+
+#[inline(always)]
+fn move_to(nil: &mut Value, source: &mut Value) -> Option<()> {
+    match *source {
+        Value::Number(number) => nil.overwrite(Value::Number(number)),
+        _ => nil.move_from(source),
+    }
     Some(())
 }
 
@@ -150,6 +173,6 @@ pub(super) fn make_list(
 #[inline(always)]
 fn admitted<'v>(meter: &mut Meter, values: &'v mut [Value]) -> Option<&'v mut [Value]> {
     let mut measure = Measure { size: values.len() as u32, depth: 1, has_goals: false };
-    values.iter().filter(|value| value.is_shared()).for_each(|value| measure.include(value.measure()));
+    values.iter().filter(|value| value.has_measure()).for_each(|value| measure.include(value.measure()));
     (meter.allows(measure) && meter.try_allocate(2 * values.len() as u64)).then_some(values)
 }

@@ -1,6 +1,6 @@
 //! Reading a text that holds lines.
 
-use crate::value::{Case, Label, Line, Origin, Stretch, Stretches, Text, Value};
+use crate::value::{Case, Label, Line, Origin, Shared, Stretch, Stretches, Text, Value};
 use hap_save::{LoadError, Loaded, format, get, require};
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ pub(super) fn read(text: &str, saved: &[format::Stretch], shared: &[Value]) -> L
         let bytes = stretch.start as usize..stretch.end as usize;
         require(bytes.start >= end && text.get(bytes.clone()).is_some(), "a line is outside its text")?;
         end = bytes.end;
-        stretches.push(Stretch { bytes, origin: Arc::new(origin(&stretch.origin, shared)?) });
+        stretches.push(Stretch { bytes, origin: Shared::new(origin(&stretch.origin, shared)?) });
     }
     Ok(Text::remembering(text.into(), stretches))
 }

@@ -52,15 +52,16 @@ macro_rules! with_stored {
 
 pub(super) struct Builder<'p> {
     program: &'p Program,
+    natives: &'p Natives,
     likely_fields: FxHashMap<NameId, (RecordId, usize)>,
 }
 
 impl<'p> Builder<'p> {
-    pub(super) fn new(program: &'p Program) -> Self {
+    pub(super) fn new(program: &'p Program, natives: &'p Natives) -> Self {
         let fields = program.records.iter().flat_map(|(id, record)| {
             record.fields.iter().enumerate().rev().map(move |(at, name)| (*name, (id, at)))
         });
-        Self { program, likely_fields: fields.collect() }
+        Self { program, natives, likely_fields: fields.collect() }
     }
 
     pub(super) fn tree(&self, formula: &Formula) -> Tree {
@@ -87,6 +88,8 @@ impl<'p> Builder<'p> {
                 }
             }
             Operator::Index => self.item(formula, Whole),
+            Operator::KindOf => with_stored!(self, &operands[0], |of| Box::new(KindOf(of))),
+            Operator::Decline => Box::new(Decline),
 
             Operator::Arithmetic(Arithmetic::Add) => self.calculation(operands, |a, b| a + b),
             Operator::Arithmetic(Arithmetic::Subtract) => self.calculation(operands, |a, b| a - b),
@@ -96,9 +99,18 @@ impl<'p> Builder<'p> {
                 self.function(operands, move |number| number * factor)
             }
             Operator::Arithmetic(Arithmetic::Divide) => self.calculation(operands, |a, b| a / if_finite(b)),
+            Operator::Arithmetic(Arithmetic::Remainder)
+                if let Some(divisor) = whole_divisor(&operands[1]) =>
+            {
+                self.function(operands, move |number| remainder_by_whole(number, divisor))
+            }
             Operator::Arithmetic(Arithmetic::Remainder) => self.calculation(operands, remainder),
             Operator::Negate => self.function(operands, |number| -number),
             Operator::BuiltIn(function) => self.built_in(function, operands),
+            Operator::Term(term, native) => {
+                let library = self.natives.get(native).library;
+                numeric(move |scope| peek_term(scope, library, term).unwrap_or(DECLINED))
+            }
 
             Operator::IsNil => self.test(operands, |value, _| value.is_nil()),
             Operator::IsRecord(kind) => self.test(operands, move |value, _| value.is_record(kind)),
@@ -107,8 +119,7 @@ impl<'p> Builder<'p> {
             }
             Operator::Less => with_number!(self, &operands[0], |left| {
                 with_number!(self, &operands[1], |right| condition(move |scope| {
-                    let difference = left.number(scope) - right.number(scope);
-                    is_finite(difference).then_some(difference < 0.0)
+                    if_both_finite(left.number(scope), right.number(scope)).map(|(left, right)| left < right)
                 }))
             }),
             Operator::Equal => self.equality(&operands[0], &operands[1]),
@@ -244,29 +255,39 @@ impl<'p> Builder<'p> {
         if left.kind == Kind::Number || right.kind == Kind::Number {
             return with_number!(self, left, |left| with_number!(self, right, |right| condition(
                 move |scope| {
-                    let difference = left.number(scope) - right.number(scope);
-                    is_finite(difference).then_some(difference == 0.0)
+                    if_both_finite(left.number(scope), right.number(scope)).map(|(left, right)| left == right)
                 }
             )));
         }
         with_stored!(self, left, |left| with_stored!(self, right, |right| condition(move |scope| {
             match (left.stored(scope)?, right.stored(scope)?) {
                 (Value::Number(left), Value::Number(right)) => Some(left == right),
+                (Value::Entity(left), Value::Entity(right)) => Some(left == right),
                 (left, right) => are_equal(left, right, scope),
             }
         })))
     }
 
     fn membership(&self, item: &Formula, of: &Formula) -> Box<dyn Node> {
-        let (is_number, item, of) = (item.kind == Kind::Number, self.node(item), self.node(of));
-        condition(move |scope| {
-            if !is_number {
-                return contains(of.stored(scope)?, item.stored(scope)?, scope);
-            }
-            let number = Some(item.number(scope)).filter(|number| is_finite(*number))?;
-            contains(of.stored(scope)?, &Value::Number(number), scope)
-        })
+        if item.kind == Kind::Number {
+            let item = self.node(item);
+            return with_stored!(self, of, |of| condition(move |scope| {
+                let number = Some(item.number(scope)).filter(|number| is_finite(*number))?;
+                contains(of.stored(scope)?, &ManuallyDrop::new(Value::Number(number)), scope)
+            }));
+        }
+        with_stored!(self, item, |item| with_stored!(self, of, |of| condition(move |scope| {
+            contains(of.stored(scope)?, item.stored(scope)?, scope)
+        })))
     }
+}
+
+/// A trace notes each term that a condition reads, so there the native must be called.
+#[inline(always)]
+fn peek_term(scope: &Scope, library: u8, term: FunctionId) -> Option<f64> {
+    let (machine, Value::Entity(this)) = (scope.machine, &*scope.own.value) else { return None };
+    (machine.world.is_alive(*this) && !machine.tracer.is_on()).then_some(())?;
+    machine.world.native_state(this.id, library)?.peek_term(term)
 }
 
 /// Larger values are left to the ops, which pay before they look through them.
@@ -274,6 +295,11 @@ const MAX_SEARCHED_SIZE: u32 = 64;
 
 #[inline(never)]
 fn are_equal(left: &Value, right: &Value, scope: &Scope) -> Option<bool> {
+    if let (Value::Text(left), Value::Text(right)) = (left, right)
+        && Measure::of_text(left.len()).size == 0
+    {
+        return Some(Shared::ptr_eq(left, right) || **left == **right);
+    }
     if left.is_compared_by_content() {
         scope.spend(
             Some(left.measure().size.min(right.measure().size)).filter(|size| *size <= MAX_SEARCHED_SIZE)?,
@@ -284,6 +310,14 @@ fn are_equal(left: &Value, right: &Value, scope: &Scope) -> Option<bool> {
 
 #[inline(never)]
 fn contains(whole: &Value, part: &Value, scope: &Scope) -> Option<bool> {
+    match (whole, part) {
+        (Value::Map(map), Value::Number(_) | Value::Entity(_)) => Some(map.find_if_flat(part)?.is_ok()),
+        _ => contains_other(whole, part, scope),
+    }
+}
+
+#[inline(never)]
+fn contains_other(whole: &Value, part: &Value, scope: &Scope) -> Option<bool> {
     let (work, is_in) = match (whole, part) {
         (Value::Map(map), _) => (part.measure().size, map.contains_key(part)),
         _ if whole.measure().size > MAX_SEARCHED_SIZE => return None,
@@ -298,12 +332,28 @@ fn contains(whole: &Value, part: &Value, scope: &Scope) -> Option<bool> {
     Some(is_in)
 }
 
-fn exact_reciprocal(formula: &Formula) -> Option<f64> {
+fn whole_divisor(formula: &Formula) -> Option<NonZero<u64>> {
     let Operator::Constant(Value::Number(divisor)) = formula.operator else { return None };
-    as_whole(divisor).filter(|whole| whole.is_power_of_two()).map(|_| 1.0 / divisor)
+    NonZero::new(as_whole(divisor)?)
+}
+
+fn exact_reciprocal(formula: &Formula) -> Option<f64> {
+    whole_divisor(formula)
+        .filter(|divisor| divisor.is_power_of_two())
+        .map(|divisor| 1.0 / divisor.get() as f64)
 }
 
 #[inline(always)]
 fn if_finite(number: f64) -> f64 {
     if is_finite(number) { number } else { DECLINED }
+}
+
+#[inline(always)]
+fn if_both_finite(left: f64, right: f64) -> Option<(f64, f64)> {
+    if is_finite(left - right) {
+        return Some((left, right));
+    }
+    // As a branch that is never taken, the test does not hold up the comparison.
+    std::hint::cold_path();
+    None
 }

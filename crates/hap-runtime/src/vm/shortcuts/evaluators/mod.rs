@@ -11,13 +11,15 @@ mod builder;
 use super::parts::{self, Own, Window};
 use crate::link::Tables;
 use crate::link::shortcuts::{BuiltIn, Folded, Formula, FormulaId, Kind, Operator};
-use crate::value::{List, Record, Value, Vector};
-use crate::vm::Machine;
-use crate::vm::operators::{as_whole, floor, is_finite, remainder};
+use crate::value::{Measure, Record, Shared, Value, Vector};
+use crate::vm::operators::{as_whole, floor, is_finite, remainder, remainder_by_whole};
+use crate::vm::{Machine, Natives};
 use builder::Builder;
-use hap_ir::{Arithmetic, Id, NameId, Program, RecordId};
+use hap_ir::{Arithmetic, FunctionId, Id, NameId, Program, RecordId};
 use rustc_hash::FxHashMap;
 use std::cell::Cell;
+use std::mem::ManuallyDrop;
+use std::num::NonZero;
 use std::sync::Arc;
 
 const DECLINED: f64 = f64::NAN;
@@ -63,14 +65,19 @@ trait Node: Send + Sync + 'static {
         if let Value::Bool(truth) = self.stored(scope)? { Some(*truth) } else { None }
     }
 
-    fn make(&self, _: &Scope) -> Option<Value> {
+    fn record(&self, _: &Scope) -> Option<Shared<Record>> {
+        None
+    }
+
+    /// Writes over a `nil`.
+    fn make(&self, _: &Scope, _: &mut Value) -> Option<()> {
         None
     }
 }
 
 impl Evaluators {
-    pub fn new(tables: &Tables) -> Self {
-        let builder = Builder::new(&tables.program);
+    pub fn new(tables: &Tables, natives: &Natives) -> Self {
+        let builder = Builder::new(&tables.program, natives);
         let build =
             |Folded { formula, work }: &Folded| Evaluator { root: builder.tree(formula), work: *work };
         Self(tables.shortcuts.formulas.values().map(build).collect())
@@ -98,13 +105,19 @@ impl Evaluator {
         self.root.node.stored(scope)
     }
 
+    #[inline(always)]
+    pub fn record(&self, scope: &Scope) -> Option<Shared<Record>> {
+        self.root.node.record(scope)
+    }
+
     pub fn may_allocate(&self) -> bool {
-        self.root.kind == Kind::Made
+        matches!(self.root.kind, Kind::Record | Kind::Made)
     }
 
     #[inline(always)]
     pub fn value(&self, scope: &Scope) -> Option<Value> {
-        self.root.value(scope)
+        let mut value = Value::Nil;
+        self.root.put_in(scope, &mut value).map(|()| value)
     }
 }
 
@@ -115,13 +128,18 @@ impl Tree {
     }
 
     #[inline(always)]
-    fn value(&self, scope: &Scope) -> Option<Value> {
+    fn put_in(&self, scope: &Scope, nil: &mut Value) -> Option<()> {
         match self.kind {
-            Kind::Number => self.finite_number(scope).map(Value::Number),
-            Kind::Bool => self.node.truth(scope).map(Value::Bool),
-            Kind::Stored => self.node.stored(scope).map(Value::copy),
-            Kind::Made => self.node.make(scope),
+            Kind::Number => nil.overwrite(Value::Number(self.finite_number(scope)?)),
+            Kind::Stored => match self.node.stored(scope)? {
+                Value::Entity(entity) => nil.overwrite(Value::Entity(*entity)),
+                value => nil.copy_from(value),
+            },
+            Kind::Bool => nil.overwrite(Value::Bool(self.node.truth(scope)?)),
+            Kind::Record => nil.overwrite(Value::Record(self.node.record(scope)?)),
+            Kind::Made => self.node.make(scope, nil)?,
         }
+        Some(())
     }
 }
 
@@ -190,8 +208,20 @@ impl Node for Box<dyn Node> {
     }
 
     #[inline(always)]
-    fn make(&self, scope: &Scope) -> Option<Value> {
-        (**self).make(scope)
+    fn record(&self, scope: &Scope) -> Option<Shared<Record>> {
+        (**self).record(scope)
+    }
+}
+
+struct Decline;
+
+impl Node for Decline {}
+
+struct KindOf<Of>(Of);
+
+impl<Of: Node> Node for KindOf<Of> {
+    fn stored<'s>(&'s self, scope: &Scope<'s>) -> Option<&'s Value> {
+        Some(scope.own.tables.kind_names.of(self.0.stored(scope)?))
     }
 }
 
@@ -320,6 +350,7 @@ impl<Of: Node, Key: Node> Node for AtValue<Of, Key> {
     fn stored<'s>(&'s self, scope: &Scope<'s>) -> Option<&'s Value> {
         match (self.0.stored(scope)?, self.1.stored(scope)?) {
             (of, Value::Number(key)) => parts::item_at_number(of, *key),
+            (Value::Map(map), Value::Entity(key)) => map.get_at_entity_if_flat(*key, &parts::NIL),
             (of, key) => entry(of, key, scope),
         }
     }
@@ -360,8 +391,12 @@ impl Node for Choice {
         constant.or_else(|| branch.node.truth(scope))
     }
 
-    fn make(&self, scope: &Scope) -> Option<Value> {
-        self.choose(scope)?.1.value(scope)
+    fn record(&self, scope: &Scope) -> Option<Shared<Record>> {
+        self.choose(scope)?.1.node.record(scope)
+    }
+
+    fn make(&self, scope: &Scope, nil: &mut Value) -> Option<()> {
+        self.choose(scope)?.1.put_in(scope, nil)
     }
 }
 
@@ -389,24 +424,20 @@ impl Node for Counted {
         self.enter(scope).node.truth(scope)
     }
 
-    fn make(&self, scope: &Scope) -> Option<Value> {
-        self.enter(scope).value(scope)
+    fn record(&self, scope: &Scope) -> Option<Shared<Record>> {
+        self.enter(scope).node.record(scope)
+    }
+
+    fn make(&self, scope: &Scope, nil: &mut Value) -> Option<()> {
+        self.enter(scope).put_in(scope, nil)
     }
 }
 
 struct NewRecord(RecordId, Box<[Tree]>);
 
 impl Node for NewRecord {
-    fn make(&self, scope: &Scope) -> Option<Value> {
-        // It is filled where it will stay, which is quicker than moving it there.
-        let mut record = Arc::new(Record { kind: self.0, fields: List::with_capacity(self.1.len()) });
-        let fields = &mut Arc::get_mut(&mut record)?.fields;
-        for field in &self.1 {
-            match field.kind {
-                Kind::Number => fields.push(Value::Number(field.finite_number(scope)?)),
-                _ => fields.push(field.value(scope)?),
-            }
-        }
-        scope.machine.meter.allows(fields.measure()).then_some(Value::Record(record))
+    fn record(&self, scope: &Scope) -> Option<Shared<Record>> {
+        let record = Record::filled(self.0, self.1.len(), |at, nil| self.1[at].put_in(scope, nil))?;
+        scope.machine.meter.allows(record.fields.measure()).then_some(record)
     }
 }
