@@ -60,12 +60,12 @@ fn an_edit_that_keeps_the_meaning_keeps_the_story_or_is_reported() {
     let checked = for_all(96, (any_story(), vec(edit(), 1..4), 1..8_u64), |(story, edits, tick)| {
         let (script, options) = (Script::new(&story), Options::new().seed(story.seed));
         let program = Program::compile(&script.text()).map_err(wrong)?;
-        let expected = play(&program, options.clone(), |_| Ok(()))?;
+        let expected = play(&program, options.clone(), tree::TICKS, |_| Ok(()))?;
 
         let edited =
             compile(&apply(&edits, script), edits.iter().any(|edit| matches!(edit, Edit::MoveToFile)))?;
         let mut report: Option<Vec<Change>> = None;
-        let lines = play(&program, options, |story| {
+        let lines = play(&program, options, tree::TICKS, |story| {
             if story.now() >= tick && report.is_none() {
                 report = Some(story.reload(&edited, &mut NoHost).map_err(wrong)?);
             }
@@ -203,15 +203,22 @@ fn a_save_loads_into_a_script_that_has_lost_or_repeated_steps() {
         }
         let edited = Program::compile(&script.text()).map_err(wrong)?;
         let mut loads = 0;
-        let lines = play(&program, Options::new().seed(story.seed).trace(true).work_per_call(500), |story| {
-            if story.now() >= tick && loads < 2 {
-                let report = story.reload(&edited, &mut NoHost).map_err(wrong)?;
-                losses.set(losses.get() + u32::from(report.iter().any(Change::is_loss)));
-                require(loads == 0 || report.is_empty(), || format!("a second load reported {}", report[0]))?;
-                loads += 1;
-            }
-            Ok(())
-        });
+        let lines = play(
+            &program,
+            Options::new().seed(story.seed).trace(true).work_per_call(500),
+            tree::TICKS,
+            |story| {
+                if story.now() >= tick && loads < 2 {
+                    let report = story.reload(&edited, &mut NoHost).map_err(wrong)?;
+                    losses.set(losses.get() + u32::from(report.iter().any(Change::is_loss)));
+                    require(loads == 0 || report.is_empty(), || {
+                        format!("a second load reported {}", report[0])
+                    })?;
+                    loads += 1;
+                }
+                Ok(())
+            },
+        );
         lines.map(drop)
     });
     assert!(losses.get() * 4 >= checked, "only {} of the edits cost anything", losses.get());

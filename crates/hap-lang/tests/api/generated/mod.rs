@@ -2,6 +2,7 @@
 //!
 //! The stories are the same in every run, and a failure is shrunk and shown as source. `HAP_GENERATED=5000` tries more.
 
+mod crowd;
 mod edits;
 mod modes;
 mod script;
@@ -11,8 +12,6 @@ use hap_lang::{Limit, Limits, NoHost, Options, Program, Progress, Story};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use std::cell::Cell;
-
-const TICKS: u64 = 16;
 
 /// Why a case has not passed.
 enum Stop {
@@ -53,10 +52,11 @@ fn wrong(error: impl ToString) -> Stop {
     Stop::Wrong(error.to_string())
 }
 
-/// The lines of a whole run, and then how it stopped. `at_each_pause` is called between any two calls of `tick`.
+/// The lines of a run of at most `ticks`, and then how it stopped. `at_each_pause` is called between any two calls of `tick`.
 fn play(
     program: &Program,
     options: Options,
+    ticks: u64,
     mut at_each_pause: impl FnMut(&mut Story) -> Checked,
 ) -> Checked<Vec<String>> {
     let mut story =
@@ -69,7 +69,7 @@ fn play(
             Err(error) if error.limit().is_some() => return Err(Stop::AtLimit),
             Err(error) => return Err(wrong(format!("the story went wrong: {error}"))),
             Ok(Progress::Unfinished) => at_each_pause(&mut story)?,
-            Ok(Progress::Ticked) if story.now() < TICKS => {
+            Ok(Progress::Ticked) if story.now() < ticks => {
                 at_each_pause(&mut story)?;
                 answer_a_menu(&mut story, &mut lines);
             }

@@ -9,6 +9,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 pub const GOALS: usize = 4;
+pub const TICKS: u64 = 16;
 
 /// A fragment of source, from a fixed list.
 type Code = &'static str;
