@@ -107,10 +107,7 @@ pub unsafe extern "C" fn hap_options_limit(
     value: u64,
 ) -> bool {
     change(options, |options| {
-        let name = text(name, "limit's name")?;
-        let names = || Limit::ALL.iter().map(|limit| limit.name()).collect::<Vec<_>>().join(", ");
-        let limit =
-            Limit::named(name).ok_or_else(|| format!("`{name}` is no limit; they are {}", names()))?;
+        let limit = text(name, "limit's name")?.parse::<Limit>().map_err(|unknown| unknown.to_string())?;
         options.limits = options.limits.with(limit, value);
         Ok(())
     })

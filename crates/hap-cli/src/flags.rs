@@ -3,7 +3,7 @@
 use crate::failure::{Failure, Outcome};
 use crate::stored;
 use hap_lang::{Compiled, Compiler, Diagnostic, Limit, Program};
-use hap_tools::settings::{Mode, Settings, assignment, limit, limit_names, whole_number};
+use hap_tools::settings::{Mode, Settings, assignment, limit, whole_number};
 use hap_tools::story_test;
 use std::ops::Range;
 use std::path::Path;
@@ -126,5 +126,6 @@ pub fn seeds(text: &str) -> Result<Range<u64>, String> {
 }
 
 pub fn limit_help() -> String {
-    format!("Change a limit: {}", limit_names())
+    let names: Vec<_> = Limit::ALL.iter().map(|limit| limit.name()).collect();
+    format!("Change a limit: {}", names.join(", "))
 }

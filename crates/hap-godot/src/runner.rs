@@ -79,8 +79,7 @@ fn program_of(build: &Gd<HapBuild>) -> Result<Program, String> {
 /// A game's options, with the limits that the node changes.
 fn options_with(limits: &AnyDictionary) -> Result<Options, String> {
     let limits = limits.iter_shared().try_fold(Limits::game(), |limits, (name, value)| {
-        let limit =
-            Limit::named(&name.to_string()).ok_or_else(|| format!("there is no limit called `{name}`"))?;
+        let limit = name.to_string().parse::<Limit>().map_err(|unknown| unknown.to_string())?;
         let value = value.try_to::<i64>().ok().and_then(|value| u64::try_from(value).ok());
         let value = value.ok_or_else(|| format!("the limit `{name}` must be a count"))?;
         Ok::<_, String>(limits.with(limit, value))

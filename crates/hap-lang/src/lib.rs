@@ -82,7 +82,7 @@ pub use directory::Directory;
 pub use error::{Error, PursuedGoal};
 pub use host::{ActStart, ActTicket, Host, NoHost, Request};
 pub use language::{Language, LanguageError, ScriptLine};
-pub use limits::{Limit, Limits};
+pub use limits::{Limit, Limits, UnknownLimit};
 pub use names::{Event, Field, Global, Name, Sense};
 pub use needs::{Need, NeedKind, Supplies};
 pub use options::Options;

@@ -1,6 +1,7 @@
 //! The bounds that turn a runaway script into an error.
 
 use std::fmt;
+use std::str::FromStr;
 
 /// One of the bounds on a script. Passing one is an error that names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
@@ -92,6 +93,27 @@ impl fmt::Display for Limit {
         out.write_str(self.name())
     }
 }
+
+impl FromStr for Limit {
+    type Err = UnknownLimit;
+
+    fn from_str(name: &str) -> Result<Self, UnknownLimit> {
+        Self::named(name).ok_or_else(|| UnknownLimit(name.into()))
+    }
+}
+
+/// A name that is no [`Limit`]'s. Its message lists those that are.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnknownLimit(String);
+
+impl fmt::Display for UnknownLimit {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names: Vec<_> = Limit::ALL.iter().map(|limit| limit.name()).collect();
+        write!(out, "there is no limit called `{}`; the limits are {}", self.0, names.join(", "))
+    }
+}
+
+impl std::error::Error for UnknownLimit {}
 
 /// A value for each [`Limit`]. The defaults are far above what a story needs.
 ///

@@ -46,13 +46,8 @@ impl Settings {
 
 pub fn change_limits(limits: Limits, changes: &Bound<'_, PyAny>) -> PyResult<Limits> {
     pairs(changes)?.into_iter().try_fold(limits, |limits, (name, value)| {
-        let limit = Limit::named(name.extract()?).ok_or_else(|| {
-            let known: Vec<_> = Limit::ALL.iter().map(|limit| limit.name()).collect();
-            PyValueError::new_err(format!(
-                "there is no limit called `{name}`; there are {}",
-                known.join(", ")
-            ))
-        })?;
+        let limit = name.extract::<&str>()?.parse::<Limit>();
+        let limit = limit.map_err(|unknown| PyValueError::new_err(unknown.to_string()))?;
         Ok(limits.with(limit, value.extract()?))
     })
 }

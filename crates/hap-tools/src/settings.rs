@@ -123,14 +123,9 @@ pub fn assignment(text: &str) -> Result<(String, String), String> {
 /// Reads a limit's `NAME=VALUE`.
 pub fn limit(text: &str) -> Result<(Limit, u64), String> {
     let (name, value) = assignment(text)?;
-    let limit =
-        Limit::named(&name.replace('-', "_")).ok_or_else(|| format!("the limits are {}", limit_names()))?;
+    let limit = name.replace('-', "_").parse::<Limit>().map_err(|unknown| unknown.to_string())?;
     match whole_number(&value)? {
         value if value > limit.ceiling() => Err(format!("`{limit}` can be at most {}", limit.ceiling())),
         value => Ok((limit, value)),
     }
-}
-
-pub fn limit_names() -> String {
-    Limit::ALL.iter().map(|limit| limit.name()).collect::<Vec<_>>().join(", ")
 }

@@ -43,7 +43,7 @@ pub fn for_playing(options: Option<StoryOptions>, program: &Program) -> Outcome<
 
 pub fn limits(given: &JsValue, defaults: Limits) -> Outcome<Limits> {
     properties(given, "limits")?.iter().try_fold(defaults, |limits, (name, value)| {
-        let limit = Limit::named(name).ok_or_else(|| Thrown::misuse(format!("`{name}` is no limit")))?;
+        let limit = name.parse::<Limit>().map_err(|unknown| Thrown::misuse(unknown.to_string()))?;
         Ok(limits.with(limit, whole_number(value, name)?))
     })
 }
