@@ -7,13 +7,12 @@ use hap_runtime::{Context, Fault, Outcome, Value};
 
 pub fn start_turn(context: &mut Context) -> Outcome<()> {
     let Some(store) = Store::of(context)? else { return Ok(()) };
-    let (pace, has_rate) = (store.pace, store.rate.is_some());
-    let (pace, has_rate) = match pace {
-        Some(pace) => (ticks_per_decay(context, pace)?, has_rate),
-        None => (first_ticks_per_decay(context)?, true),
+    let pace = match store.pace {
+        Some(pace) => ticks_per_decay(context, pace)?,
+        None => first_ticks_per_decay(context)?,
     };
     let mut scripted = ask_scripts(context, pace)?.into_iter();
-    let mut rates = if has_rate { ask_rates(context, pace)? } else { Vec::new() }.into_iter();
+    let mut rates = ask_rates(context, pace)?.into_iter();
 
     let (mut changed, mut fading) = (0, 0);
     let store = context.state_unseen::<Store>()?;

@@ -101,6 +101,13 @@ pub(crate) fn annotation_bits(declared: &[(AnnotationId, Expr)]) -> u32 {
     declared.iter().fold(0, |bits, (annotation, _)| bits | annotation_bit(*annotation))
 }
 
+/// Whether a class's interest extends to a goal with these annotation bits, which are asked for only if need be.
+#[inline(always)]
+pub(crate) fn is_of_interest(interest: u32, bits: impl FnOnce() -> u32) -> bool {
+    // Only an interest in every goal has the top bit.
+    interest != 0 && interest & (bits() | 1 << 31) != 0
+}
+
 pub(super) fn annotation_bit(annotation: AnnotationId) -> u32 {
     1 << (annotation.0 % 31)
 }

@@ -2,7 +2,7 @@
 
 use super::{Letter, NodeId, ThreadId, Tree};
 use crate::error::Outcome;
-use crate::link::Reflected;
+use crate::link::{Reflected, is_of_interest};
 use crate::trace::{TraceEvent, TraceId};
 use crate::value::{EntityId, Record, Shared, Value};
 
@@ -24,9 +24,7 @@ impl Tree<'_> {
             return self.broadcast(Letter { event: event.clone(), cause });
         };
         let audience = if let Value::List(list) = audience { list } else { std::slice::from_ref(audience) };
-        if let Some(other) = audience.iter().find(|one| !matches!(one, Value::Entity(_))) {
-            return Err(other.is_not("whoever an event is for", "an agent or a thing"));
-        }
+        audience.iter().try_for_each(|one| one.as_entity("whoever an event is for").map(drop))?;
         self.vm().spend_allocating(LETTER_WORK * audience.len() as u64)?;
         let cause = if self.machine.tracer.is_on() { self.trace_emission(event, Some(audience)) } else { 0 };
         for one in audience {
@@ -107,8 +105,7 @@ impl Tree<'_> {
     pub(super) fn is_heard(&self, event: Reflected, node: NodeId, more: u32) -> bool {
         let interest = self.tables.classes[self.machine.me().class].interest[event as usize];
         let own = || self.forest.nodes.get(node).map_or(0, |node| self.tables.annotated[node.step]);
-        // Only an interest in every goal has the top bit.
-        interest != 0 && interest & (own() | more | 1 << 31) != 0
+        is_of_interest(interest, || own() | more)
     }
 
     /// An event about a goal, with its other fields.

@@ -277,9 +277,7 @@ impl Forest {
         let (top, node) = (thread.top, &mut self.nodes[thread.top]);
         (thread.top, thread.frame, thread.step) = (node.parent, node.frame, node.step);
         node.kind = NodeKind::Step;
-        if node.first_watch.is_some() {
-            self.remove_watches(machine, top, |_| true);
-        }
+        self.remove_watches(machine, top, |_| true);
         self.nodes.release(top);
     }
 

@@ -9,7 +9,7 @@ use super::{
     GoalRole, Letter, Level, NodeId, NodeKind, OwnPriority, Role, Task, ThreadId, ThreadState, Tree,
 };
 use crate::error::{Fault, Outcome};
-use crate::link::{Reflected, annotation_bits};
+use crate::link::{Reflected, annotation_bits, is_of_interest};
 use crate::trace::{End, TraceEvent};
 use crate::value::{self, GoalId, List, Shared, Value};
 use crate::watches::{Key, WatchId};
@@ -158,14 +158,12 @@ impl<'a> Tree<'a> {
     #[inline(always)]
     fn remove_production_watches(&mut self, id: NodeId) {
         use {Level::Production, Role::*};
-        if self.forest.nodes[id].first_watch.is_some() {
-            self.forest.remove_watches(self.machine, id, |role| {
-                matches!(
-                    role,
-                    SuccessTest(Production) | Context(Production) | Timeout(Production, _) | SuppliedPriority
-                )
-            });
-        }
+        self.forest.remove_watches(self.machine, id, |role| {
+            matches!(
+                role,
+                SuccessTest(Production) | Context(Production) | Timeout(Production, _) | SuppliedPriority
+            )
+        });
     }
 
     /// Ends a goal that has nothing left below it. Its step ends next.
@@ -196,8 +194,7 @@ impl<'a> Tree<'a> {
     pub(super) fn close_goal(&mut self, id: NodeId, end: End) {
         let interest = self.tables.classes[self.machine.me().class].any_interest;
         let (node, frames) = (&mut self.forest.nodes[id], &mut self.machine.world.frames);
-        // Only an interest in every goal has the top bit.
-        let is_heard = interest != 0 && interest & (self.tables.annotated[node.step] | 1 << 31) != 0;
+        let is_heard = is_of_interest(interest, || self.tables.annotated[node.step]);
         let goal = node.goal();
         let concerns_others = goal.record.is_some() || goal.is_rival || goal.has_scene_state();
         let (locals, arguments) = (goal.locals, goal.arguments);

@@ -140,7 +140,7 @@ impl Forest {
         siblings.into_iter().zip(0..).for_each(|(id, order)| self.threads[id].family.order = order);
     }
 
-    /// The same for one that is among them already.
+    /// Puts a thread behind its siblings.
     #[inline]
     pub(super) fn move_to_last(&mut self, id: ThreadId) {
         let Family { previous, next, .. } = self.threads[id].family;

@@ -99,9 +99,7 @@ impl Tree<'_> {
     pub(super) fn restart(&mut self, id: ThreadId) -> Signal {
         let Thread { top, step, events_taken, .. } = self.forest.threads[id];
         self.forest.returned.set(Value::Nil);
-        if self.forest.nodes[top].first_watch.is_some() {
-            self.forest.remove_watches(self.machine, top, |role| role != Role::Priority);
-        }
+        self.forest.remove_watches(self.machine, top, |role| role != Role::Priority);
         self.move_behind_siblings(id);
         let (node, now) = (&self.forest.nodes[top], self.machine.world.tick());
         let took_no_event = node.events_taken == events_taken;
@@ -259,7 +257,7 @@ impl Tree<'_> {
     }
 
     #[inline]
-    pub(super) fn remove_node(&mut self, thread: ThreadId, node: NodeId) {
+    fn remove_node(&mut self, thread: ThreadId, node: NodeId) {
         match self.forest.nodes[node].kind {
             NodeKind::Goal(_) => self.close_goal(node, End::Removed),
             NodeKind::Scope(_) => {

@@ -141,11 +141,8 @@ impl Tree<'_> {
         let mut due = SmallVec::<[ThreadId; 8]>::new();
         for index in 0..self.forest.members().len() {
             let agent = self.forest.members()[index];
-            let mut id = std::mem::take(&mut self.forest.agent_mut(agent).first_due);
-            while id.is_some() {
-                due.push(id);
-                id = self.forest.threads[id].queues.next_due;
-            }
+            self.forest.due_threads(agent).for_each(|id| due.push(id));
+            self.forest.agent_mut(agent).first_due = ThreadId::NONE;
         }
         match &mut due[..] {
             [first, second] if self.forest.forest_order(*first, *second).is_gt() => {

@@ -131,13 +131,20 @@ impl Forest {
     }
 
     /// Removes those of a node's watches that pass a test.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn remove_watches(
         &mut self,
         machine: &mut Machine,
         node: NodeId,
         unwanted: impl Fn(Role) -> bool,
     ) {
+        if self.nodes[node].first_watch.is_some() {
+            self.remove_some_watches(machine, node, unwanted);
+        }
+    }
+
+    #[inline(never)]
+    fn remove_some_watches(&mut self, machine: &mut Machine, node: NodeId, unwanted: impl Fn(Role) -> bool) {
         let (mut id, mut kept) = (self.nodes[node].first_watch, WatchId::NONE);
         while id.is_some() {
             let Watcher { role, next, .. } = self.watchers[id.index()];

@@ -283,6 +283,7 @@ impl Value {
         }
     }
 
+    #[inline]
     pub fn as_entity(&self, role: &str) -> Outcome<Entity> {
         match self {
             Self::Entity(entity) => Ok(*entity),

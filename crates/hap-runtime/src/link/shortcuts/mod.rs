@@ -61,7 +61,14 @@ impl Shortcuts {
         let acts = plans::for_acts(program, constants);
         let terms = &fast_ops::term_natives(program);
         let mut fuser = Fuser { program, constants, terms, formulas: Table::default() };
-        let steps = plans::for_steps(&mut fuser, has_scope, next_step, &acts, &comparisons);
+        let steps = plans::for_steps(
+            &mut fuser,
+            has_scope,
+            next_step,
+            &acts,
+            &comparisons,
+            scenes.has_joint_productions,
+        );
 
         let arguments =
             |step: &hap_ir::Step| if let StepKind::Call(call) = &step.kind { call.arguments } else { None };

@@ -109,9 +109,10 @@ pub(super) fn for_steps(
     next_step: &Table<StepId, Option<StepId>>,
     acts: &Table<ActId, ActPlan>,
     comparisons: &Comparisons,
+    has_scenes: bool,
 ) -> Table<StepId, StepPlan> {
     let (program, constants) = (fuser.program, fuser.constants);
-    let (sole_acts, has_scenes) = (sole_acts(program), program.productions.values().any(|it| it.is_joint));
+    let sole_acts = sole_acts(program);
     let mut quick = |step: &Step| match &step.kind {
         StepKind::Call(Call { callee: Callee::Name(name), shape, arguments, .. }) => {
             let Shape { count, named } = &program.shapes[*shape];

@@ -2,8 +2,8 @@
 //! specificity is a constant or a formula. The goal's arguments stand in for each one's frame, so only the winner gets a
 //! frame of its own.
 
-use crate::link::Tables;
 use crate::link::shortcuts::{Comparison, FieldTest, FormulaId, ProductionPlan};
+use crate::link::{Tables, is_of_interest};
 use crate::tree::choice::Candidate;
 use crate::tree::outcomes::Signal;
 use crate::tree::{Level, NodeId, OwnPriority, Role, Site, ThreadId, Tree};
@@ -173,8 +173,7 @@ fn winner(tree: &mut Tree, thread: ThreadId, node: NodeId) -> Option<Option<Winn
 #[inline(always)]
 pub(super) fn is_unheard(tree: &Tree, choices: Choices, step: StepId) -> bool {
     let class = &tree.tables.classes[tree.machine.me().class];
-    // Only an interest in every goal has the top bit.
-    let is_heard = class.any_interest & (choices.annotated | 1 << 31) != 0;
+    let is_heard = is_of_interest(class.any_interest, || choices.annotated);
     !is_heard && tree.tables.annotated[step] == 0 && class.rivals.is_empty()
 }
 
