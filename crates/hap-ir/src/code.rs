@@ -59,6 +59,8 @@ pub struct Function {
     /// They arrive in registers 0, 1, ... The code fills in defaults itself, with [`Op::JumpIfGiven`].
     pub parameters: Vec<Parameter>,
     pub code: CodeId,
+    /// It says `@rare`.
+    pub is_rare: bool,
     /// The head of a function, or the whole of a lambda.
     pub span: Span,
 }

@@ -359,7 +359,15 @@ impl Watches {
     }
 
     /// Marks whatever has read this as dirty.
+    #[inline(always)]
     pub fn notify(&mut self, key: Key) {
+        if !self.readers.is_empty() {
+            self.notify_readers(key);
+        }
+    }
+
+    #[inline(never)]
+    fn notify_readers(&mut self, key: Key) {
         let Some(readers) = self.readers.get_mut(&key).filter(|readers| !readers.is_empty()) else { return };
         let mut readers = std::mem::take(readers);
         readers.retain(|reader| {

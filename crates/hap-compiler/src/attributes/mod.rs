@@ -7,7 +7,7 @@ use hap_ir::{FileId, Span};
 use hap_syntax::ast::{Attribute, Decl, Name};
 
 use crate::compiler::Compiler;
-use crate::declare::Task;
+use crate::declare::{Job, Task};
 use crate::diagnostic::listed;
 use crate::sources::{Source, at};
 use crate::spelling::nearest;
@@ -25,6 +25,8 @@ pub const ALSO_CALLED: &str = "also_called";
 pub const ADDS_TO: &str = "adds_to";
 /// On a function: its first argument is the bare label of a production, which it is given as text.
 pub const TAKES_LABEL: &str = "takes_label";
+/// On a function: it is seldom called, so its callers are optimised for the other case.
+const RARE: &str = "rare";
 /// Anywhere in a built-in library: every file of a story that loads the library can use its names.
 pub const AMBIENT: &str = "ambient";
 
@@ -36,6 +38,7 @@ const ATTRIBUTES: &[(&str, Option<&str>)] = &[
     (ALSO_CALLED, Some("other_word")),
     (ADDS_TO, Some("emotion")),
     (TAKES_LABEL, None),
+    (RARE, None),
     (AMBIENT, None),
 ];
 
@@ -73,6 +76,12 @@ impl Compiler<'_> {
                     ALLOW => self.check_allowed_codes(file, attribute),
                     _ => {}
                 }
+            }
+        }
+        for &Task { site, decl, job } in tasks {
+            if let Job::Function(id, _) = job {
+                let attributes = sources.files[site.file].tree.attributes_of(decl.span);
+                self.program.functions[id].is_rare = attributes.iter().any(|it| it.name.as_str() == RARE);
             }
         }
     }

@@ -234,6 +234,7 @@ impl<'a> Compiler<'a> {
             kind,
             parameters,
             code: CodeId(0),
+            is_rare: false,
             span,
         });
         self.heads.insert(id, head);

@@ -102,6 +102,7 @@ impl<'a> Lowerer<'_, 'a> {
             kind,
             parameters,
             code: ir::CodeId(0),
+            is_rare: false,
             span: self.at(span),
         };
         let function = self.compiler.program.functions.push(lambda);

@@ -11,7 +11,7 @@ pub struct Answers([Option<Answer>; 8]);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Answer {
-    /// What was asked for: the emotion, or a feature whose rule is only that emotion.
+    /// What was asked for: the emotion or, if the agent has no pretence, a feature whose rule is only that emotion.
     pub term: FunctionId,
     emotion: FunctionId,
     pub intensity: u8,
@@ -33,7 +33,9 @@ impl Answers {
     }
 
     pub fn mark_stale(&mut self, changed: Places) {
-        self.0.iter_mut().flatten().for_each(|answer| answer.is_stale |= answer.sources & changed != 0);
+        for answer in self.0.iter_mut().map_while(Option::as_mut) {
+            answer.is_stale |= answer.sources & changed != 0;
+        }
     }
 }
 
@@ -51,8 +53,7 @@ impl Store {
     /// The level of a term that has been asked for before.
     #[inline]
     pub fn peek(&self, term: FunctionId) -> Option<f64> {
-        let answer =
-            self.answers.get(term).filter(|answer| answer.emotion == term || self.pretences.is_empty())?;
+        let answer = self.answers.get(term)?;
         Some(
             if answer.is_stale { self.work_out(term, answer.emotion)?.intensity } else { answer.intensity }
                 .into(),

@@ -3,6 +3,7 @@
 use crate::em::blend;
 use hap_runtime::Value;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 #[derive(Clone, Debug, Default)]
 pub struct Structure {
@@ -79,8 +80,8 @@ const FEW: usize = 24;
 
 #[derive(Clone, Debug, Default)]
 pub struct Bucket {
-    /// Oldest first.
-    structures: Vec<Structure>,
+    /// Oldest first. Most types have one at a time, which lies in the bucket to save a miss of the processor's cache.
+    structures: SmallVec<[Structure; 1]>,
     whole: Tally,
     /// Built when a large bucket is first searched, and dropped by decay.
     index: Option<Box<Index>>,
@@ -192,30 +193,35 @@ impl Bucket {
     }
 
     /// Changes every structure, and drops those that have faded away.
+    #[inline(always)]
     pub fn change_all(&mut self, mut change: impl FnMut(&mut Structure)) {
         self.index = None;
         self.whole = Tally::default();
-        self.structures.retain_mut(|structure| {
+        let remains = |structure: &Structure| structure.intensity > blend::NUDGE;
+        let mut all_remain = true;
+        for structure in &mut self.structures {
             change(structure);
-            let remains = structure.intensity > blend::NUDGE;
-            if remains {
-                self.whole.add(structure);
-            }
-            remains
-        });
+            if remains(structure) { self.whole.add(structure) } else { all_remain = false }
+        }
+        if !all_remain {
+            self.structures.retain(|structure| remains(structure));
+        }
     }
 
+    #[inline(always)]
     fn index(&mut self) -> Option<&Index> {
-        if self.structures.len() <= FEW {
-            return None;
-        }
-        Some(self.index.get_or_insert_with(|| {
+        (self.structures.len() > FEW).then(|| self.large_index())
+    }
+
+    #[inline(never)]
+    fn large_index(&mut self) -> &Index {
+        self.index.get_or_insert_with(|| {
             let mut index = Box::<Index>::default();
             for (position, structure) in self.structures.iter().enumerate() {
                 index.add(position, structure);
             }
             index
-        }))
+        })
     }
 }
 

@@ -2,51 +2,85 @@
 
 use crate::em::bucket::Structure;
 use crate::em::store::{Node, Store, at_rule, bit};
-use hap_ir::{FunctionId, LayerId, Member};
+use hap_ir::{FunctionId, LayerId};
 use hap_runtime::{Context, Fault, Outcome, Value};
 
-pub fn start_turn(context: &mut Context) -> Outcome<()> {
-    let Some(store) = Store::of(context)? else { return Ok(()) };
-    let pace = match store.pace {
-        Some(pace) => ticks_per_decay(context, pace)?,
-        None => first_ticks_per_decay(context)?,
+/// How many of an agent's turns make one step of decay.
+#[derive(Clone, Copy, Debug)]
+pub enum Pace {
+    Fixed(u32),
+    /// The agent replaces `ticks_per_decay` with this.
+    Asked(FunctionId),
+}
+
+/// Says whether anything is left to fade.
+pub fn start_turn(context: &mut Context) -> Outcome<bool> {
+    let by_default = |store: &mut Store| match store.pace? {
+        Pace::Fixed(pace) if !store.decays_in_script && store.rate.is_none() => {
+            Some(store.fade(pace, |structure, _| structure.intensity - 1.0))
+        }
+        _ => None,
     };
+    let Faded { shows, goes_on } = match Store::with(context, by_default)? {
+        Some(faded) => faded,
+        None if context.state::<Store>().is_some() => fade_by_scripts(context)?,
+        None => return Ok(false),
+    };
+    if shows {
+        context.note_change();
+    }
+    Ok(goes_on)
+}
+
+/// What came of a turn's decay.
+struct Faded {
+    /// A watch could tell the difference.
+    shows: bool,
+    goes_on: bool,
+}
+
+#[inline(never)]
+fn fade_by_scripts(context: &mut Context) -> Outcome<Faded> {
+    let pace = ask_pace(context)?;
     let mut scripted = ask_scripts(context, pace)?.into_iter();
     let mut rates = ask_rates(context, pace)?.into_iter();
+    Ok(context.state_unseen::<Store>()?.fade(pace, |structure, type_is_scripted| {
+        let is_scripted = type_is_scripted || !structure.decay.is_nil();
+        let next = if is_scripted { scripted.next() } else { Some(structure.intensity - 1.0) };
+        let next = next.unwrap_or(structure.intensity);
+        let rate = rates.next().filter(|rate| *rate != 1.0);
+        rate.map_or(next, |rate| structure.intensity - rate * (structure.intensity - next))
+    }))
+}
 
-    let (mut changed, mut fading) = (0, 0);
-    let store = context.state_unseen::<Store>()?;
-    for (place, node) in store.nodes.iter_mut().enumerate() {
-        if store.fading & bit(place) == 0 || !node.bucket.structures().iter().any(Structure::is_above_floor) {
-            continue;
+impl Store {
+    /// `next` gives the next intensity of each due structure, and is told whether its type has a decay function.
+    #[inline(always)]
+    fn fade(&mut self, pace: u32, mut next: impl FnMut(&Structure, bool) -> f64) -> Faded {
+        let (mut changed, mut fading) = (0, 0);
+        for place in self.fading_places() {
+            let Node { bucket, decay, .. } = &mut self.nodes[place];
+            if !bucket.structures().iter().any(Structure::is_above_floor) {
+                continue;
+            }
+            bucket.change_all(|structure| {
+                if is_due(structure, pace) {
+                    if step(structure, next(structure, decay.is_some())) {
+                        changed |= bit(place);
+                    }
+                } else if structure.is_above_floor() {
+                    structure.age += 1;
+                }
+                if structure.is_above_floor() {
+                    fading |= bit(place);
+                }
+            });
         }
-        let type_is_scripted = node.decay.is_some();
-        node.bucket.change_all(|structure| {
-            if is_due(structure, pace) {
-                let is_scripted = type_is_scripted || !structure.decay.is_nil();
-                let next = if is_scripted { scripted.next() } else { Some(structure.intensity - 1.0) };
-                let mut next = next.unwrap_or(structure.intensity);
-                if let Some(rate) = rates.next().filter(|rate| *rate != 1.0) {
-                    next = structure.intensity - rate * (structure.intensity - next);
-                }
-                if step(structure, next) {
-                    changed |= bit(place);
-                }
-            } else if structure.is_above_floor() {
-                structure.age += 1;
-            }
-            if structure.is_above_floor() {
-                fading |= bit(place);
-            }
-        });
+        self.note_revision(changed);
+        self.fading = fading;
+        self.refresh_answers();
+        Faded { shows: changed != 0, goes_on: fading != 0 }
     }
-    let store = if changed == 0 { store } else { Store::revise(context, changed)? };
-    store.fading = fading;
-    store.refresh_answers();
-    if fading != 0 {
-        context.call_next_turn();
-    }
-    Ok(())
 }
 
 pub fn check_function(decay: &Value) -> Outcome<()> {
@@ -70,13 +104,30 @@ fn step(structure: &mut Structure, next: f64) -> bool {
     !(was_steady && structure.steady)
 }
 
-/// Looks up the agent's functions, and then asks for its pace.
+fn ask_pace(context: &mut Context) -> Outcome<u32> {
+    let known = context.state_unseen::<Store>()?.pace;
+    match known.map_or_else(|| look_up_functions(context), Ok)? {
+        Pace::Fixed(ticks) => Ok(ticks),
+        Pace::Asked(function) => ticks_per_decay(context, function),
+    }
+}
+
 #[cold]
-fn first_ticks_per_decay(context: &mut Context) -> Outcome<u32> {
-    let (pace, rate) = (context.member_named("ticks_per_decay"), rate_function(context));
+fn look_up_functions(context: &mut Context) -> Outcome<Pace> {
+    let pace = match context.member_named("ticks_per_decay") {
+        Some(own) if !is_default(context, own) => Pace::Asked(own),
+        Some(default) => Pace::Fixed(ticks_per_decay(context, default)?),
+        None => Pace::Fixed(1),
+    };
+    let has_own_rate = context.member_named("fading_rate").is_some_and(|rate| !is_default(context, rate));
+    let rate = if has_own_rate { context.member_named("_fading_rate_of") } else { None };
     let store = context.state_unseen::<Store>()?;
-    (store.pace, store.rate) = (pace, rate);
-    pace.map_or(Ok(1), |pace| ticks_per_decay(context, pace))
+    (store.pace, store.rate) = (Some(pace), rate);
+    Ok(pace)
+}
+
+fn is_default(context: &Context, function: FunctionId) -> bool {
+    context.program().functions[function].layer == LayerId::LIBRARIES
 }
 
 fn ticks_per_decay(context: &mut Context, pace: FunctionId) -> Outcome<u32> {
@@ -85,21 +136,13 @@ fn ticks_per_decay(context: &mut Context, pace: FunctionId) -> Outcome<u32> {
     Ok((ticks.ceil() as u32).max(1))
 }
 
-/// The library's function that asks `fading_rate`, unless every answer would be the default.
-fn rate_function(context: &mut Context) -> Option<FunctionId> {
-    let own = context.member_named("fading_rate")?;
-    let mut defaults = context.program().layers[LayerId::LIBRARIES].members.iter();
-    let is_default = defaults.any(|(_, member)| matches!(member, Member::Function(it) if *it == own));
-    if is_default { None } else { context.member_named("_fading_rate_of") }
-}
-
 /// What scales the step of each due structure, in the store's order, or nothing for most agents.
 fn ask_rates(context: &mut Context, pace: u32) -> Outcome<Vec<f64>> {
     let store = context.state_unseen::<Store>()?;
     let Some(rate) = store.rate else { return Ok(Vec::new()) };
     let mut questions = Vec::new();
-    for (place, node) in store.nodes.iter().enumerate().filter(|(place, _)| store.fading & bit(*place) != 0) {
-        let due = node.bucket.structures().iter().filter(|structure| is_due(structure, pace));
+    for place in store.fading_places() {
+        let due = store.nodes[place].bucket.structures().iter().filter(|structure| is_due(structure, pace));
         questions
             .extend(due.map(|structure| [Value::Function(store.types[place]), structure.toward.clone()]));
     }
@@ -116,7 +159,9 @@ fn ask_rates(context: &mut Context, pace: u32) -> Outcome<Vec<f64>> {
 /// asked before any changes, so a function that reads feelings sees those of the last turn.
 fn ask_scripts(context: &mut Context, pace: u32) -> Outcome<Vec<f64>> {
     let mut questions = Vec::new();
-    for Node { bucket, decay, .. } in context.state_unseen::<Store>()?.fading_nodes() {
+    let store = context.state_unseen::<Store>()?;
+    for place in store.fading_places() {
+        let Node { bucket, decay, .. } = &store.nodes[place];
         for structure in bucket.structures() {
             if (decay.is_some() || !structure.decay.is_nil()) && is_due(structure, pace) {
                 questions.push((structure.decay.clone(), *decay, structure.intensity));

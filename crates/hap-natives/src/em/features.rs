@@ -53,11 +53,16 @@ pub fn feature(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
     if !has_felt && !context.has_trait("Emotional") {
         return Ok(Value::Number(0.0));
     }
+    if known.is_none() {
+        // Only a store can keep the answer, for the next choice.
+        context.state_unseen::<Store>()?;
+    }
     let form = usize::from(!asked.toward.is_nil()) | usize::from(!asked.cause.is_nil()) << 1;
     let mut level = match forms.get(form).and_then(|name| context.member(*name)) {
         Some(rule) => {
             let level = context.call_function(rule, &arguments[1..])?;
             if form == 0
+                && !pretends
                 && let Some(term) = context.forwarded_term(rule)
             {
                 note_as_alias(context, feature, term);
@@ -140,7 +145,8 @@ fn pretend(context: &mut Context, arguments: &[Value], is_mask: bool) -> Outcome
     pretences.retain(|old| *old != new && old.lasts(context));
     pretences.push(new);
     let count = pretences.len();
-    context.state_unseen::<Store>()?.pretences = pretences;
+    let store = context.state_unseen::<Store>()?;
+    (store.pretences, store.answers) = (pretences, Default::default());
     context.spend(count).map(|()| Value::Nil)
 }
 

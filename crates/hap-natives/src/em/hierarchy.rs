@@ -17,9 +17,17 @@ pub struct Rules {
     pub combine: Option<FunctionId>,
 }
 
+#[inline]
 pub fn as_emotion(context: &mut Context, value: &Value) -> Outcome<FunctionId> {
     match value {
         Value::Function(emotion) if context.term_parts(value, "emotion").is_some() => Ok(*emotion),
+        _ => refuse(context, value),
+    }
+}
+
+#[cold]
+fn refuse(context: &mut Context, value: &Value) -> Outcome<FunctionId> {
+    match value {
         Value::Text(_) => {
             Err(Fault::new(format!("the text \"{}\" is not an emotion type", context.show(value)?))
                 .help("write the emotion's name without quotes"))
@@ -52,7 +60,7 @@ fn rules_of(context: &mut Context, emotion: FunctionId) -> Outcome<Rules> {
     Ok(rules)
 }
 
-/// Adds the ancestors of new types to the agent's store, and joins all its nodes up afresh.
+/// Adds the ancestors of new types to the agent's store, and joins the new nodes to their parents.
 #[cold]
 pub fn link(context: &mut Context) -> Outcome<()> {
     loop {
@@ -65,13 +73,12 @@ pub fn link(context: &mut Context) -> Outcome<()> {
             store.find_or_add(*parent);
         }
         let place = store.find_or_add(emotion);
-        store.nodes[place].rules = Some(rules);
+        store.nodes[place].rules = Some(rules.into());
     }
     let store = context.state_unseen::<Store>()?;
-    store.nodes.iter_mut().for_each(|node| node.children.clear());
     let mut lineage = Vec::new();
     for place in 0..store.nodes.len() {
-        if !store.join(place, &mut lineage) {
+        if !store.nodes[place].is_joined && !store.join(place, &mut lineage) {
             let emotion = store.types[place];
             return Err(tangled(context, emotion)?);
         }
@@ -91,7 +98,7 @@ impl Store {
     fn join(&mut self, place: usize, lineage: &mut Vec<usize>) -> bool {
         lineage.clear();
         lineage.push(place);
-        let mut next = 0;
+        let (mut next, mut after_parents) = (0, 0);
         while let Some(&below) = lineage.get(next) {
             let parents = self.nodes[below].rules.iter().flat_map(|rules| &rules.parents);
             lineage.extend(parents.filter_map(|parent| self.find(*parent)));
@@ -99,15 +106,26 @@ impl Store {
                 return false;
             }
             if next == 0 {
-                lineage[1..].iter().for_each(|parent| self.nodes[*parent].children.push(place));
+                after_parents = lineage.len();
             }
             next += 1;
         }
+        for parent in &lineage[1..after_parents] {
+            let children = &mut self.nodes[*parent].children;
+            children.insert(children.partition_point(|child| *child < place), place);
+        }
+        self.nodes[place].is_joined = true;
         self.nodes[place].decay = lineage.iter().find_map(|above| self.nodes[*above].rules.as_ref()?.decay);
+        self.decays_in_script |= self.nodes[place].decay.is_some();
         if self.nodes[place].rules.as_ref().is_some_and(|rules| rules.combine.is_some()) {
             lineage.iter().for_each(|above| self.nodes[*above].combines_in_script = true);
         }
         true
+    }
+
+    fn descends_from(&self, place: usize, ancestor: FunctionId) -> bool {
+        self.types[place] == ancestor
+            || self.find(ancestor).is_some_and(|above| self.is_at_or_below(place, above))
     }
 
     pub fn is_at_or_below(&self, place: usize, ancestor: usize) -> bool {
@@ -122,10 +140,9 @@ pub fn check_emotion(context: &mut Context, arguments: &[Value]) -> Outcome<Valu
 
 pub fn is_kind_of(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
     let (emotion, ancestor) = (as_emotion(context, &arguments[0])?, as_emotion(context, &arguments[1])?);
-    if let Some(store) = Store::of(context)?
-        && let Some(place) = store.find(emotion)
-    {
-        return Ok(store.find(ancestor).is_some_and(|above| store.is_at_or_below(place, above)).into());
+    let if_felt = |store: &mut Store| Some(store.descends_from(store.find(emotion)?, ancestor));
+    if let Some(is_kind) = Store::with(context, if_felt)? {
+        return Ok(is_kind.into());
     }
     let mut lineage = vec![emotion];
     let mut next = 0;

@@ -2,11 +2,12 @@
 //!
 //! It keeps each agent's emotion structures, combines them and lets them decay. It knows no emotion by name:
 //! the types, the generators and the feature map are Hap source in `stdlib/em`. An agent has no store until
-//! it is given something to keep, and is not woken while nothing in it can fade.
+//! it is given something to keep or its features are read, and is not woken while nothing in it can fade.
 
 mod answers;
 mod blend;
 mod bucket;
+mod climbs;
 mod decay;
 mod features;
 mod hierarchy;
@@ -61,7 +62,10 @@ const NATIVES: &[Native] = &[
     impure("_drop_pretence", &["feature"], features::drop_pretence),
     pure("_recall", &["topic", "subject", "otherwise"], notes::recall),
     impure("_note", &["topic", "subject", "value"], notes::note),
-    impure("_deepen", HOLD, storing::deepen),
+    pure("_climb", &["goal", "side"], climbs::get),
+    impure("_set_climb", &["goal", "side", "climb"], climbs::set),
+    impure("_feel_in_climb", &["type", "intensity", "toward", "goal", "side"], climbs::feel),
+    impure("_forget_climb", &["goal", "side"], climbs::forget),
     pure("_emotion_types", &[], hierarchy::all),
     pure("_has_general_form", &["feature"], features::has_general_form),
 ];

@@ -26,7 +26,7 @@ pub fn total_unseen(context: &mut Context, emotion: FunctionId, toward: &Value) 
     let store = context.state_unseen::<Store>().ok()?;
     let place = store.find(emotion)?;
     let pattern = Pattern { toward, cause: &Value::Nil };
-    // Until the nodes are linked again, their lists of children are out of date.
+    // Until the nodes are linked again, a new one is not among its parents' children.
     if store.unlinked {
         return Some(blend::intensity(store.nodes[place].bucket.tally(pattern).weight).into());
     }

@@ -1,9 +1,10 @@
 //! A store as a plain value, for saved stories.
 //!
-//! It is a map of three lists of rows. The hierarchy is left out and worked out afresh, so an edited script's
+//! It is a map of lists of rows, and has `climbs` only if there are any. The hierarchy is left out and worked out afresh, so an edited script's
 //! rules apply at once. A row whose emotion or feature the script has lost is dropped.
 
 use crate::em::bucket::{self, Structure};
+use crate::em::climbs::Climb;
 use crate::em::features::Pretence;
 use crate::em::store::Store;
 use hap_ir::FunctionId;
@@ -26,10 +27,16 @@ impl NativeState for Store {
         for pretence in &self.pretences {
             visitor.add_values([&pretence.toward, &pretence.cause, &pretence.during]);
         }
+        for ((goal, _), Climb { record, levels }) in &self.climbs {
+            visitor.add_values([goal, record].into_iter().chain(levels.keys().map(|(_, toward)| toward)));
+        }
         self.notes.iter().for_each(|((topic, subject), value)| visitor.add_values([topic, subject, value]));
     }
 
     fn save(&self) -> Value {
+        if !self.has_felt() && self.pretences.is_empty() && self.notes.is_empty() && self.climbs.is_empty() {
+            return Value::Nil;
+        }
         let structures = self.types.iter().zip(&self.nodes).flat_map(|(emotion, node)| {
             node.bucket.structures().iter().cloned().map(|structure| {
                 let Structure { intensity, toward, cause, decay, floor, age, steady } = structure;
@@ -48,11 +55,19 @@ impl NativeState for Store {
             .clone()
             .into_iter()
             .map(|((topic, subject), value)| Value::list([topic, subject, value]));
-        Value::map([
-            (Value::text("structures"), Value::list(structures)),
-            (Value::text("pretences"), Value::list(pretences)),
-            (Value::text("notes"), Value::list(notes)),
-        ])
+        let climbs = self.climbs.clone().into_iter().map(|((goal, side), Climb { record, levels })| {
+            let row = |((emotion, toward), level)| {
+                Value::list([Value::Function(emotion), toward, Value::Number(level)])
+            };
+            Value::list([goal, side, record, Value::list(levels.into_iter().map(row))])
+        });
+        let tables = [
+            ("structures", Value::list(structures)),
+            ("pretences", Value::list(pretences)),
+            ("notes", Value::list(notes)),
+        ];
+        let climbs = (!self.climbs.is_empty()).then(|| ("climbs", Value::list(climbs)));
+        Value::map(tables.into_iter().chain(climbs).map(|(name, rows)| (Value::text(name), rows)))
     }
 }
 
@@ -64,6 +79,7 @@ pub fn restore(saved: &Value) -> Outcome<Box<dyn NativeState>> {
             (intensity.as_number("a saved intensity")?, age.as_number("a saved age")? as u32);
         let (floor, steady) = (number_or_nil(&floor)?, steady.as_bool("a saved steadiness")?);
         let place = store.find_or_add(emotion);
+        store.decays_in_script |= !decay.is_nil();
         let bucket = &mut store.nodes[place].bucket;
         if bucket.structures().len() >= bucket::CAPACITY {
             return Err(damaged());
@@ -79,14 +95,29 @@ pub fn restore(saved: &Value) -> Outcome<Box<dyn NativeState>> {
     for [topic, subject, value] in rows(saved, "notes")? {
         store.notes.insert((topic, subject), value);
     }
+    let climbs = table(saved, "climbs").map_or(Ok(Vec::new()), cells)?;
+    for [goal, side, record, levels] in climbs {
+        let mut climb = Climb { record, ..Climb::default() };
+        for [emotion, toward, level] in cells(&levels)? {
+            let Value::Function(emotion) = emotion else { continue };
+            climb.levels.insert((emotion, toward), level.as_number("a saved level")?);
+        }
+        store.climbs.insert((goal, side), climb);
+    }
     Ok(Box::new(store))
 }
 
-fn rows<const WIDTH: usize>(saved: &Value, table: &str) -> Outcome<Vec<[Value; WIDTH]>> {
-    let Value::Map(tables) = saved else { return Err(damaged()) };
-    let Some(Value::List(rows)) = tables.get(&Value::text(table)) else { return Err(damaged()) };
-    let cells = |row: &Value| row.as_list("a saved row")?.to_vec().try_into().map_err(|_| damaged());
-    rows.iter().map(cells).collect()
+fn table<'s>(saved: &'s Value, name: &str) -> Option<&'s Value> {
+    if let Value::Map(tables) = saved { tables.get(&Value::text(name)) } else { None }
+}
+
+fn rows<const WIDTH: usize>(saved: &Value, name: &str) -> Outcome<Vec<[Value; WIDTH]>> {
+    cells(table(saved, name).ok_or_else(damaged)?)
+}
+
+fn cells<const WIDTH: usize>(rows: &Value) -> Outcome<Vec<[Value; WIDTH]>> {
+    let Value::List(rows) = rows else { return Err(damaged()) };
+    rows.iter().map(|row| row.as_list("a saved row")?.to_vec().try_into().map_err(|_| damaged())).collect()
 }
 
 fn number_or_nil(value: &Value) -> Outcome<Option<f64>> {

@@ -1,7 +1,7 @@
 //! Adding structures, and holding them up.
 
 use crate::em::bucket::{self, Structure};
-use crate::em::hierarchy::as_emotion;
+use crate::em::hierarchy::{as_emotion, link};
 use crate::em::queries::total_unseen;
 use crate::em::store::{Store, bit, is_emotional};
 use hap_ir::FunctionId;
@@ -33,26 +33,26 @@ pub fn arouse(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
     raise(context, emotion, Structure { floor: Some(0.0), ..wanted })
 }
 
-/// Raises the newest structure with this direction and cause, or adds one. Says whether anything was stored.
-pub fn deepen(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
-    let (emotion, wanted) = read(context, arguments)?;
-    let found = Store::of(context)?.and_then(|store| {
+/// Raises the newest structure with this direction and cause, or adds one.
+pub fn deepen(context: &mut Context, emotion: FunctionId, wanted: Structure) -> Outcome<()> {
+    let found = Store::with(context, |store| {
         let place = store.find(emotion)?;
         let bucket = &mut store.nodes[place].bucket;
         let position = bucket.newest(&wanted.toward, &wanted.cause)?;
         Some((place, position, bucket.structures()[position].intensity))
-    });
+    })?;
     match found {
-        None if wanted.intensity > 0.0 && is_emotional(context) => add(context, emotion, wanted)?,
+        None => add(context, emotion, wanted)?,
         Some((place, position, held)) if wanted.intensity > held => {
             let report = Report::begin(context, emotion, &wanted);
-            context.call_next_turn();
-            Store::revise(context, bit(place))?.nodes[place].bucket.change(position, |held| *held = wanted);
+            Store::revise_node(context, place, true)?.nodes[place]
+                .bucket
+                .change(position, |held| *held = wanted);
             Report::finish(report, context);
         }
-        _ => return Ok(false.into()),
+        Some(_) => {}
     }
-    Ok(true.into())
+    Ok(())
 }
 
 pub fn let_fade(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
@@ -65,7 +65,7 @@ pub fn let_fade(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
         }
     }
     if released != 0 {
-        Store::revise(context, released)?;
+        Store::revise(context, released)?.fading |= released;
         context.call_next_turn();
     }
     Ok(Value::Nil)
@@ -75,27 +75,28 @@ pub fn appraise(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
     context.run_generators(&arguments[0]).map(|()| Value::Nil)
 }
 
-fn read(context: &mut Context, arguments: &[Value]) -> Outcome<(FunctionId, Structure)> {
+pub fn read(context: &mut Context, arguments: &[Value]) -> Outcome<(FunctionId, Structure)> {
     let emotion = as_emotion(context, &arguments[0])?;
     let intensity = arguments[1].as_number("an emotion's intensity")?.max(0.0);
     let (toward, cause) = (arguments[2].clone(), arguments[3].clone());
     Ok((emotion, Structure { intensity, toward, cause, ..Structure::default() }))
 }
 
-fn add(context: &mut Context, emotion: FunctionId, structure: Structure) -> Outcome<()> {
+pub fn add(context: &mut Context, emotion: FunctionId, structure: Structure) -> Outcome<()> {
     context.spend_making(10)?;
-    if structure.is_above_floor() {
-        context.call_next_turn();
-    }
     let place = context.state_unseen::<Store>()?.find_or_add(emotion);
     let report = Report::begin(context, emotion, &structure);
-    let bucket = &mut Store::revise(context, bit(place))?.nodes[place].bucket;
+    let store = Store::revise_node(context, place, structure.is_above_floor())?;
+    store.decays_in_script |= !structure.decay.is_nil();
+    let bucket = &mut store.nodes[place].bucket;
     if bucket.structures().len() >= bucket::CAPACITY {
         let message = format!("an agent can hold at most {} feelings of one type", bucket::CAPACITY);
         return Err(Fault::new(message).help("feel less often, or let the feelings decay"));
     }
     bucket.push(structure);
-    Store::of(context)?;
+    if store.unlinked {
+        link(context)?;
+    }
     Report::finish(report, context);
     Ok(())
 }
@@ -126,10 +127,9 @@ fn raise(context: &mut Context, emotion: FunctionId, mut wanted: Structure) -> O
         return Ok(Value::Nil);
     }
     let report = if shows { Report::begin(context, emotion, &wanted) } else { None };
-    if wanted.is_above_floor() {
-        context.call_next_turn();
-    }
-    Store::revise(context, bit(place))?.nodes[place].bucket.change(position, |held| *held = wanted);
+    Store::revise_node(context, place, wanted.is_above_floor())?.nodes[place]
+        .bucket
+        .change(position, |held| *held = wanted);
     Report::finish(report, context);
     Ok(Value::Nil)
 }

@@ -1,6 +1,6 @@
 //! What is worked out once for each class: its slots, what it listens for, and what conflicts in it.
 
-use super::reflection::{REFLECTED, Reflection, annotation_bit};
+use super::reflection::{REFLECTED, Reflection, annotation_bit, is_of_interest};
 use super::slots::Slots;
 use crate::arena::ArenaId;
 use crate::value::EntityId;
@@ -24,6 +24,19 @@ pub(crate) struct LinkedClass {
     pub rivals: FxHashMap<NameId, Vec<NameId>>,
     pub supplied_specificity: Option<FunctionId>,
     pub supplied_priority: Option<FunctionId>,
+}
+
+impl LinkedClass {
+    /// Whether nothing in it listens for a goal with these annotation bits, or can conflict with one.
+    #[inline(always)]
+    pub fn ignores_goal(&self, annotated: u32) -> bool {
+        !is_of_interest(self.any_interest, || annotated) && self.rivals.is_empty()
+    }
+
+    #[inline]
+    pub fn has_generators(&self, event: RecordId) -> bool {
+        self.hearing.get(&event).is_some_and(|hearing| !hearing.generators.is_empty())
+    }
 }
 
 /// Who in a class might want one kind of event.

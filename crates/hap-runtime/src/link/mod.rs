@@ -8,7 +8,7 @@ pub(crate) mod shortcuts;
 mod slots;
 
 pub(crate) use classes::{Hearing, LinkedClass};
-pub(crate) use reflection::{GoalField, Reflected, Reflection, annotation_bits, is_of_interest};
+pub(crate) use reflection::{GoalField, Reflected, Reflection, annotation_bits, event_named, is_of_interest};
 pub(crate) use slots::Slots;
 
 use crate::value::{Entity, Label, Value};

@@ -1,5 +1,6 @@
 //! The declarations of `reflect`, which the runtime finds by their spelling.
 
+use crate::value::Value;
 use hap_ir::{AnnotationId, Expr, NameId, Program, RecordId};
 use rustc_hash::FxHashMap;
 
@@ -94,6 +95,16 @@ impl GoalField {
             _ => return None,
         })
     }
+}
+
+/// The event whose bare name, which is the function that makes it, has this value.
+pub(crate) fn event_named(program: &Program, name: &Value) -> Option<RecordId> {
+    let Value::Function(function) = *name else { return None };
+    program
+        .records
+        .iter()
+        .find(|(_, record)| record.is_event && record.constructor == function)
+        .map(|(id, _)| id)
 }
 
 /// A summary of a set of annotations: two sets that share one have a bit in common. The top bit is never set.

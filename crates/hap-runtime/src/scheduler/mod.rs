@@ -83,8 +83,8 @@ impl<'a> Scheduler<'a> {
         loop {
             let mut fuel = self.fuel();
             if !self.schedule.is_in_turn {
-                let Tree { tables, machine, forest, .. } = &mut self.tree;
-                let next = take_plain_turns(tables, machine, forest, &mut allowance);
+                let Tree { tables, machine, forest, host } = &mut self.tree;
+                let next = take_plain_turns(tables, machine, forest, *host, &mut allowance);
                 match next {
                     NextTurn::None => break,
                     NextTurn::Later => return Progress::Unfinished,
@@ -94,6 +94,17 @@ impl<'a> Scheduler<'a> {
                     }
                     NextTurn::Whole(agent) if forest.is_in_team(agent) => self.begin_team_turn(agent),
                     NextTurn::Whole(agent) => self.begin_turn(&[agent]),
+                    NextTurn::Prepared => {
+                        (self.schedule.is_in_turn, self.schedule.is_unsettled) = (true, true);
+                        self.tree.end_due_at_start(false);
+                    }
+                    NextTurn::Performed => {
+                        self.schedule.is_in_turn = true;
+                        if !self.close_turn() || self.tree.machine.has_ended() || allowance == 0 {
+                            return self.stopped().unwrap_or(Progress::Unfinished);
+                        }
+                        continue;
+                    }
                     NextTurn::Rest { agent, thread, has_succeeded } => {
                         self.seat(&[agent]);
                         self.tree.take_over(thread, has_succeeded);
@@ -240,6 +251,12 @@ impl<'a> Scheduler<'a> {
     #[inline(always)]
     fn end_turn(&mut self) -> bool {
         self.tree.perform_claims();
+        self.close_turn()
+    }
+
+    /// The same, once the acts have been performed.
+    #[inline(always)]
+    fn close_turn(&mut self) -> bool {
         if self.tree.machine.is_paused() {
             return false;
         }

@@ -213,41 +213,57 @@ impl Tree<'_> {
     #[inline(always)]
     pub(super) fn run_body(&mut self, id: ThreadId, call: ActCall, duration: Option<u64>, may_pause: bool) {
         let (act, now) = (&self.program().acts[call.act], self.machine.world.tick());
-        let value = duration.and_then(|_| {
-            act.body.map_or(Some(Value::Nil), |body| self.run_in_act(id, call, body, may_pause))
-        });
+        let mut value = Value::Nil;
+        let ticks = match (duration, act.body) {
+            (Some(_), Some(body)) if !self.run_in_act(id, call, body, may_pause, &mut value) => None,
+            _ => duration,
+        };
         if may_pause && self.machine.is_paused() {
             return self.forest.set_paused_act(duration);
         }
-        let state = match duration.zip(value) {
-            Some((ticks, value)) => {
-                if act.is_extern {
-                    self.forest.hosting.set_value(id, value);
-                }
-                ActState::Performing(ActEnd::Succeeds, now.saturating_add(ticks))
-            }
+        if act.is_extern && ticks.is_some() {
+            self.forest.hosting.set_value(id, value);
+        } else {
+            value.discard();
+        }
+        let state = match ticks {
+            Some(ticks) => ActState::Performing(ActEnd::Succeeds, now.saturating_add(ticks)),
             None => ActState::Performing(ActEnd::BodyFailed, now + 1),
         };
         self.forest.sleep(self.machine, id, ThreadState::Acting(call, state));
     }
 
-    /// Runs an act's body or one of its handlers, and returns its value unless it failed.
+    /// Runs an act's body or one of its handlers, and says whether it succeeded. What it returns is put in `value`.
     #[inline(always)]
-    fn run_in_act(&mut self, id: ThreadId, call: ActCall, code: CodeId, may_pause: bool) -> Option<Value> {
+    fn run_in_act(
+        &mut self,
+        id: ThreadId,
+        call: ActCall,
+        code: CodeId,
+        may_pause: bool,
+        value: &mut Value,
+    ) -> bool {
         let outer = self.machine.tracer.enter(|| Enclosing::Record(self.forest.links.of_thread(id).1));
-        let value = self.attempt_in_act(id, call.frame, |tree| {
-            if may_pause { tree.vm().run_pausably(code) } else { tree.vm().run(code) }
-        });
+        let has_run = self.attempt_in_act(
+            id,
+            call.frame,
+            #[inline(always)]
+            |tree| {
+                let result = if may_pause { tree.vm().run_pausably(code) } else { tree.vm().run(code) }?;
+                if tree.machine.exit() == Some(Exit::Return) {
+                    value.put(result)
+                } else {
+                    result.discard()
+                }
+                Ok(())
+            },
+        );
         self.machine.tracer.leave(outer);
-        match self.machine.set_exit(None) {
-            Some(Exit::Fail) => None,
-            Some(Exit::Return) => value,
-            _ => value.map(|_| Value::Nil),
-        }
+        self.machine.set_exit(None) != Some(Exit::Fail) && has_run.is_some()
     }
 
     /// Runs any of an act's code in its frame. An error also names the step that called the act.
-    #[inline]
+    #[inline(always)]
     fn attempt_in_act<T>(
         &mut self,
         id: ThreadId,
@@ -255,7 +271,11 @@ impl Tree<'_> {
         code: impl FnOnce(&mut Self) -> Outcome<T>,
     ) -> Option<T> {
         let site = Site { frame, ..self.forest.site_of(id) };
-        self.attempt(site, |tree| code(tree).map_err(|fault| fault.called_at(tree.step_span(id))))
+        self.attempt(
+            site,
+            #[inline(always)]
+            |tree| code(tree).map_err(|fault| fault.called_at(tree.step_span(id))),
+        )
     }
 
     /// Ends an act whose time is up.
@@ -288,6 +308,8 @@ impl Tree<'_> {
 
     #[inline(never)]
     fn run_handler(&mut self, id: ThreadId, call: ActCall, handler: CodeId) {
-        self.run_in_act(id, call, handler, false);
+        let mut value = Value::Nil;
+        self.run_in_act(id, call, handler, false, &mut value);
+        value.discard();
     }
 }

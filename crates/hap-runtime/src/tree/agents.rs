@@ -129,11 +129,21 @@ impl Tree<'_> {
         self.machine.set_agent(agent);
         trim_history(self);
         self.forest.queue_leftover_threads(agent);
+        self.start_library_turns(agent);
+    }
+
+    /// For the running agent.
+    #[inline(always)]
+    pub(super) fn start_library_turns(&mut self, agent: EntityId) {
         let mut due = self.machine.world.libraries_due(agent);
         self.machine.world.set_libraries_due(agent, 0);
         while due != 0 {
             let library = due.trailing_zeros() as u8;
-            self.attempt(Site::default(), |tree| tree.vm().start_library_turn(library));
+            if self.attempt(Site::default(), |tree| tree.vm().start_library_turn(library)) == Some(true) {
+                self.machine
+                    .world
+                    .set_libraries_due(agent, self.machine.world.libraries_due(agent) | 1 << library);
+            }
             due &= due - 1;
         }
     }

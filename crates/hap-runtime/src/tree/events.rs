@@ -77,7 +77,9 @@ impl Tree<'_> {
 
     #[inline]
     fn post(&mut self, agent: EntityId, letter: Letter) {
-        let mailbox = &mut self.forest.extras_mut(agent).mailbox;
+        let extras = self.forest.extras_mut(agent);
+        extras.restful_turns = 0;
+        let mailbox = &mut extras.mailbox;
         if !mailbox.has_unread() {
             self.machine.watches.wake(agent);
         }
@@ -113,13 +115,13 @@ impl Tree<'_> {
         &mut self,
         event: Reflected,
         goal: NodeId,
-        more: [Value; N],
+        mut more: [Value; N],
         cause: TraceId,
     ) -> Option<Letter> {
         let kind = self.tables.reflection.events[event as usize]?;
-        let mut values = std::iter::once(self.goal_value(goal)).chain(more);
-        let put = |_, field: &mut Value| {
-            field.put(values.next().unwrap_or_default());
+        let mut goal = self.goal_value(goal);
+        let put = |at: usize, field: &mut Value| {
+            field.move_from(if at == 0 { &mut goal } else { more.get_mut(at - 1)? });
             Some(())
         };
         Some(Letter { event: Record::filled(kind, self.program().records[kind].fields.len(), put)?, cause })

@@ -92,6 +92,8 @@ pub(super) struct Extras {
     pub has_unqueued_threads: bool,
     /// Whether a watch has ever read its `goals()`.
     pub is_watched: bool,
+    /// How many plain turns it has taken since its last event.
+    pub restful_turns: u8,
 }
 
 impl Extras {
@@ -99,6 +101,16 @@ impl Extras {
     #[inline]
     pub fn has_rarer_work(&self) -> bool {
         self.has_unqueued_threads || !self.requests.is_empty() || self.mailbox.has_unread()
+    }
+
+    /// Whether its agent could do without it.
+    pub fn is_empty(&self) -> bool {
+        let Self { mailbox, blocked, rivals, joints, memory, spent, is_watched, .. } = self;
+        let has_rivals = rivals.have_changed || !rivals.is_empty();
+        !(self.has_rarer_work() || has_rivals || *is_watched)
+            && [mailbox.history.len(), mailbox.listeners.len(), blocked.len(), joints.len(), spent.len()]
+                == [0; 5]
+            && memory.is_empty()
     }
 }
 

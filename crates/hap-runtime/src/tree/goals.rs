@@ -12,6 +12,7 @@ use crate::error::{Fault, Outcome};
 use crate::link::{Reflected, annotation_bits, is_of_interest};
 use crate::trace::{End, TraceEvent};
 use crate::value::{self, GoalId, List, Shared, Value};
+use crate::vm::watch_field;
 use crate::watches::{Key, WatchId};
 use crate::world::{Choices, FrameId};
 use hap_ir::{AnnotationId, Expr, NameId, ProductionId};
@@ -378,6 +379,13 @@ impl<'a> Tree<'a> {
     fn evaluate_annotation(&mut self, watch: WatchId, quietly: bool) -> Option<Value> {
         let (node, index) = self.annotation_watched_by(watch);
         let expr = self.declared_on(node)[index].1;
+        self.machine.set_agent(self.machine.watches.agent_of(watch));
+        if !self.forest.nodes[node].is_in_scene
+            && !self.machine.has_ended()
+            && let Some(value) = watch_field(self.tables, self.machine, watch, expr)
+        {
+            return Some(value);
+        }
         let span = self.tables.span_of(expr, self.program().steps[self.forest.nodes[node].step].span);
         let (site, author) = self.forest.site_of_annotations(node);
         self.evaluate_watch(watch, site, quietly, |tree| {
@@ -435,7 +443,7 @@ impl<'a> Tree<'a> {
             choices: goal.choices,
             args: Value::list(self.machine.world.frames.arguments(goal.arguments).iter().cloned()),
             parent,
-            annotations: vec![Value::Nil; self.declared_on(id).len()],
+            annotations: smallvec::smallvec![Value::Nil; self.declared_on(id).len()],
             started: self.forest.links.of_goal(id).0,
             ..GoalRecord::new(goal.name)
         };

@@ -48,6 +48,10 @@ impl Recollection {
 }
 
 impl Memory {
+    pub(super) fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
     /// The entries that still matter.
     pub fn entries(&self, now: u64) -> impl Iterator<Item = (&(Remembered, Value), &Recollection)> {
         self.entries.iter().filter(move |(_, recollection)| recollection.matters(now))

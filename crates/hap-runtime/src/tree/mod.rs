@@ -70,7 +70,7 @@ pub(crate) struct Tree<'a> {
     pub tables: &'a Tables,
     pub machine: &'a mut Machine,
     pub forest: &'a mut Forest,
-    host: &'a mut dyn Host,
+    pub host: &'a mut dyn Host,
 }
 
 /// Where in a forest code runs.
@@ -122,13 +122,19 @@ impl<'a> Tree<'a> {
 
     /// Runs script code from the forest. An error is dealt with here, and the caller sees only that there is no
     /// result, so no error can leave a forest half changed.
-    #[inline]
+    #[inline(always)]
     pub fn attempt<T>(&mut self, site: Site, code: impl FnOnce(&mut Self) -> Outcome<T>) -> Option<T> {
         if self.machine.has_ended() {
             return None;
         }
         self.go_to(site);
-        let result = code(self).map_err(|fault| self.report(fault)).ok();
+        let result = match code(self) {
+            Ok(result) => Some(result),
+            Err(fault) => {
+                self.report(fault);
+                None
+            }
+        };
         self.machine.end_if_requested();
         result
     }

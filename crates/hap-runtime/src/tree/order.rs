@@ -141,13 +141,16 @@ impl Forest {
     }
 
     /// Puts a thread behind its siblings.
-    #[inline]
+    #[inline(always)]
     pub(super) fn move_to_last(&mut self, id: ThreadId) {
-        let Family { previous, next, .. } = self.threads[id].family;
         let first = *self.first_sibling(id);
-        if next == first {
-            return;
+        if self.threads[id].family.next != first {
+            self.move_behind(id, first);
         }
+    }
+
+    fn move_behind(&mut self, id: ThreadId, first: ThreadId) {
+        let Family { previous, next, .. } = self.threads[id].family;
         // In a ring, the first becomes the last with no change to the links.
         if let (true, Some(order)) = (id == first, self.threads[previous].family.order.checked_add(1)) {
             (*self.first_sibling(id), self.threads[id].family.order) = (next, order);

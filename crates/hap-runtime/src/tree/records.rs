@@ -13,6 +13,7 @@ use crate::vm::Machine;
 use crate::world::Choices;
 use hap_ir::{NameId, StepId};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
 
 #[derive(Clone, Default)]
@@ -39,7 +40,7 @@ pub(crate) struct GoalRecord {
     pub choices: Choices,
     pub args: Value,
     pub parent: Value,
-    pub annotations: Vec<Value>,
+    pub annotations: SmallVec<[Value; 4]>,
     /// These two are set when it ends.
     pub priority: f64,
     pub production: Value,
@@ -64,7 +65,7 @@ impl GoalRecord {
             choices: Choices::default(),
             args: Value::Nil,
             parent: Value::Nil,
-            annotations: Vec::new(),
+            annotations: SmallVec::new(),
             priority: 0.0,
             production: Value::Nil,
             started: 0,

@@ -65,20 +65,26 @@ impl Environment for Forest {
     }
 
     fn goal(&self, goal: &Goal) -> Option<GoalSummary<'_>> {
-        let GoalRecord { name, args, step, started, .. } = self.records.find(goal)?;
-        Some(GoalSummary { name: *name, arguments: args, step: *step, started: *started })
+        let GoalRecord { name, args, step, started, node, .. } = self.records.find(goal)?;
+        Some(GoalSummary {
+            name: *name,
+            arguments: args,
+            step: *step,
+            started: *started,
+            is_live: node.is_some(),
+        })
     }
 
     fn annotation<'v>(&'v self, tables: &'v Tables, of: &'v Value, id: AnnotationId) -> Option<&'v Value> {
-        match (of, written_as(tables, self, of, id), tables.program.annotations[id].default) {
-            (_, Some((_, value)), _) => Some(value),
-            (Value::Goal(goal), None, default) if self.records.find(goal).is_some() => match default {
-                None => Some(const { &Value::Nil }),
-                Some(Expr::Constant(constant)) => Some(&tables.constants[constant]),
-                Some(Expr::Code(_)) => None,
-            },
-            _ => None,
-        }
+        let Value::Goal(goal) = of else { return written_as(tables, self, of, id).map(|(_, value)| value) };
+        let (record, annotation) = (self.records.find(goal)?, &tables.program.annotations[id]);
+        let declared = record.step.map_or(&[][..], |step| tables.declared_on(step));
+        let value = |id| record.annotations.get(declared.iter().position(|(own, _)| *own == id)?);
+        value(id).or_else(|| value(annotation.otherwise?)).or_else(|| match annotation.default {
+            None => Some(const { &Value::Nil }),
+            Some(Expr::Constant(constant)) => tables.constants.get(constant),
+            Some(Expr::Code(_)) => None,
+        })
     }
 
     fn enclosing_record(&self) -> TraceId {

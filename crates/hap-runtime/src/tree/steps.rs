@@ -157,7 +157,8 @@ impl Tree<'_> {
             // The end of one may remove the next.
             if let Some((id, _)) = self.forest.threads.occupant(id).filter(|(_, thread)| thread.queues.is_due)
             {
-                self.end_due_thread(id);
+                let signal = self.end_timer(id);
+                self.carry_up(id, signal);
             }
         }
         was_batching.into_iter().for_each(|was_batching| self.forest.end_batch(was_batching));
@@ -180,26 +181,27 @@ impl Tree<'_> {
         }
     }
 
+    /// Ends what a due thread has been waiting out.
     #[inline(always)]
-    pub(super) fn end_due_thread(&mut self, id: ThreadId) {
+    pub(super) fn end_timer(&mut self, id: ThreadId) -> Signal {
         let thread = &mut self.forest.threads[id];
         let step = thread.step;
         thread.queues.is_due = false;
         self.machine.set_agent(thread.agent);
         self.forest.timers.pending -= 1;
-        let signal = match thread.state {
+        match thread.state {
             ThreadState::Acting(call, ActState::Performing(end, _)) => {
                 thread.state = ThreadState::Idle;
-                self.end_act(id, call, end.is_success())
+                return self.end_act(id, call, end.is_success());
             }
-            ThreadState::Sleeping(Sleep::Wait, _) => self.end_wait(id),
-            ThreadState::Sleeping(Sleep::BeforeStart, _) => return self.arrive(id, step),
+            ThreadState::Sleeping(Sleep::Wait, _) => return self.end_wait(id),
+            ThreadState::Sleeping(Sleep::BeforeStart, _) => self.arrive(id, step),
             ThreadState::Sleeping(Sleep::BeforeRestart, _) => {
-                return self.forest.make_ready(id, ThreadState::Ready(Task::Start));
+                self.forest.make_ready(id, ThreadState::Ready(Task::Start))
             }
             state => unreachable!("{state:?} has no timer"),
-        };
-        self.carry_up(id, signal);
+        }
+        Signal::Stop
     }
 
     #[inline]

@@ -25,9 +25,10 @@ pub(super) struct Coverage {
 }
 
 impl Coverage {
-    #[inline]
+    #[inline(always)]
     pub fn note(&mut self, number: usize) {
         if let Some(has_started @ false) = self.has_started.get_mut(number) {
+            std::hint::cold_path();
             *has_started = true;
             self.new.push(number);
         }

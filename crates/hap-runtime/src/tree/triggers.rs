@@ -155,20 +155,22 @@ impl Tree<'_> {
             return None;
         }
         let site = self.trigger_site(id, scope);
-        let holds = self.attempt(site, |tree| {
-            tree.machine.meter.spend(STEP_WORK).map_err(|fault| fault.at(trigger.span))?;
-            let holds = match (
-                trigger.condition,
-                match_pattern(tree.tables, tree.machine, id, tree.machine.me(), &letter.event),
-            ) {
-                (_, Some(holds)) => holds,
-                (None, _) => true,
-                (Some(test), _) => {
-                    tree.vm().purely(|vm| vm.holds_for(test, Value::Record(letter.event.clone())))?
-                }
-            };
-            if holds { memory::note_trigger(tree, agent, id).map(|()| true) } else { Ok(false) }
-        });
+        let holds = self.attempt(
+            site,
+            #[inline(always)]
+            |tree| {
+                tree.machine.meter.spend(STEP_WORK).map_err(|fault| fault.at(trigger.span))?;
+                let me = tree.machine.me();
+                let holds = match (trigger.condition, match_pattern(&mut tree.vm(), id, me, &letter.event)) {
+                    (_, Some(holds)) => holds,
+                    (None, _) => true,
+                    (Some(test), _) => {
+                        tree.vm().purely(|vm| vm.holds_for(test, Value::Record(letter.event.clone())))?
+                    }
+                };
+                if holds { memory::note_trigger(tree, agent, id).map(|()| true) } else { Ok(false) }
+            },
+        );
         if holds == Some(true) {
             if is_once {
                 self.forest.extras_mut(agent).spent.push(id);
@@ -194,22 +196,17 @@ impl Tree<'_> {
 
     #[inline(never)]
     fn carries_one_of(&self, event: &Record, wanted: &[AnnotationId]) -> bool {
-        let Some(Value::Goal(goal)) = event.fields.first() else { return false };
+        let Some(Value::Goal(goal)) = event.fields.get_if_flat(0) else { return false };
         let Some(record) = self.forest.records.find(goal) else { return false };
-        let has_one = |declared: &[(AnnotationId, Expr)]| {
-            declared.iter().any(|(annotation, _)| wanted.contains(annotation))
-        };
-        let production_has_one = |id| has_one(&self.program().productions[id].declared);
-        record.step.is_some_and(|step| has_one(self.tables.declared_on(step)))
-            || matches!(event.fields.get(1), Some(Value::Production(production)) if production_has_one(production.id))
-            || self.tables.reflection.events[Reflected::GoalChoosing as usize] == Some(event.kind)
-                && self
-                    .machine
-                    .world
-                    .members
-                    .productions(record.choices)
-                    .iter()
-                    .any(|(choice, _)| production_has_one(*choice))
+        if record.step.is_some_and(|step| has_one_of(self.tables.declared_on(step), wanted)) {
+            return true;
+        }
+        let production_has_one = |id| has_one_of(&self.program().productions[id].declared, wanted);
+        if self.tables.reflection.events[Reflected::GoalChoosing as usize] == Some(event.kind) {
+            let choices = self.machine.world.members.productions(record.choices);
+            return choices.iter().any(|(choice, _)| production_has_one(*choice));
+        }
+        matches!(event.fields.get_if_flat(1), Some(Value::Production(production)) if production_has_one(production.id))
     }
 
     fn test_trigger(&mut self, watch: WatchId, quietly: bool) -> Tested {
@@ -339,7 +336,7 @@ impl Tree<'_> {
         let trigger = &self.program().triggers[id];
         let TriggerBody::Generator(body) = trigger.body else { return Ok(()) };
         self.machine.meter.spend(1)?;
-        let holds = match (trigger.condition, match_pattern(self.tables, self.machine, id, this, event)) {
+        let holds = match (trigger.condition, match_pattern(&mut self.vm(), id, this, event)) {
             (_, Some(holds)) => holds,
             (None, _) => true,
             (Some(test), _) => self
@@ -412,4 +409,9 @@ impl Tree<'_> {
         }
         self.forest.add_thread(self.machine.agent(), scope, Origin::Demon(watch), step, frame, cursor)
     }
+}
+
+#[inline(always)]
+fn has_one_of(declared: &[(AnnotationId, Expr)], wanted: &[AnnotationId]) -> bool {
+    wanted.iter().any(|wanted| declared.iter().any(|(annotation, _)| annotation == wanted))
 }

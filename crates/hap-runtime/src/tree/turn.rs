@@ -70,6 +70,13 @@ impl Forest {
         self.set_last(ThreadId::NONE);
     }
 
+    /// Begins a turn of one agent.
+    #[inline(always)]
+    pub(super) fn seat_alone(&mut self, agent: EntityId) {
+        self.begin_turn();
+        self.turn.members.push(agent);
+    }
+
     #[inline(always)]
     pub(super) fn set_last(&mut self, id: ThreadId) {
         (self.turn.last, self.turn.has_last_restarted) = (id, false);

@@ -122,6 +122,16 @@ impl Map {
         map
     }
 
+    /// Makes it as good as a new one, but for keeping a table of the least size.
+    #[inline(always)]
+    pub(super) fn reset(&mut self) {
+        match &mut self.entries {
+            Entries::Flat(entries) if entries.is_least() => entries.clear(),
+            entries => *entries = Entries::default(),
+        }
+        (self.measure, self.copies) = Default::default();
+    }
+
     fn make_tree(&mut self) {
         let Entries::Flat(entries) = &mut self.entries else { return };
         let mut tree = Tree {

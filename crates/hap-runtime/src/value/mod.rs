@@ -192,7 +192,7 @@ impl Value {
     ];
 
     #[inline]
-    pub(crate) fn kind_index(&self) -> usize {
+    pub(crate) const fn kind_index(&self) -> usize {
         match self {
             Self::Nil | Self::Unset => 0,
             Self::Bool(_) => 1,

@@ -3,7 +3,7 @@
 //! Rust's own assignment calls a destructor, and copies all 16 bytes of a value that may just have been written in parts,
 //! which stalls the processor. These write only the parts, and make no call for a value that owns nothing.
 
-use super::{List, Record, Recycled, Text, Value};
+use super::{List, Map, Record, Recycled, Text, Value};
 use std::mem::ManuallyDrop;
 
 impl Value {
@@ -71,7 +71,7 @@ impl Value {
                 }
             };
         }
-        by_kind!(Bool Entity Function; Text List Map Record)
+        by_kind!(Bool Entity Function Goal; Text List Map Record)
     }
 
     /// Drops it, with no call unless it owns something.
@@ -140,7 +140,7 @@ impl Value {
                 }
             };
         }
-        by_kind!(Record List Text)
+        by_kind!(Record List Map Text)
     }
 
     #[inline(always)]

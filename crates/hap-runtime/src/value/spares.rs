@@ -1,9 +1,9 @@
-//! Spare allocations. Scripts make and drop small records, lists and texts all the time, and taking one from a short list
+//! Spare allocations. Scripts make and drop small records, lists, maps and texts all the time, and taking one from a short list
 //! is several times quicker than asking the allocator.
 //!
 //! A spare is empty, and belongs to a thread and not to a story. So nothing that a script can see depends on it.
 
-use super::{List, Record, Shared, Text};
+use super::{List, Map, Record, Shared, Text};
 use std::cell::RefCell;
 use std::thread::LocalKey;
 use triomphe::UniqueArc;
@@ -70,4 +70,5 @@ macro_rules! recycled {
 
 recycled!(Record, |record: &mut Record| record.fields.reset());
 recycled!(List, List::reset);
+recycled!(Map, Map::reset);
 recycled!(Text, Text::reset);

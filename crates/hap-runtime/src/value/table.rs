@@ -43,6 +43,13 @@ impl Drop for Slot {
 const VACANT: Slot = Slot::without_key(Value::Nil);
 const REMOVED: Slot = Slot::without_key(Value::Unset);
 
+const FEWEST_SLOTS: usize = 4;
+
+/// How many entries a table may have. A fuller one takes too long to search.
+fn capacity(slots: usize) -> usize {
+    (slots * 5).div_ceil(8)
+}
+
 /// Where a key is, or else where it would go.
 pub(crate) type Place = Result<usize, usize>;
 
@@ -58,6 +65,7 @@ impl Table {
             Value::Number(number) => self.find_number(number),
             Value::Entity(entity) => self.find_entity(entity),
             Value::Text(ref text) => self.find_text(text),
+            Value::Function(_) | Value::Goal(_) => self.find_by_id(key),
             _ => self.find_other(key),
         }
     }
@@ -90,11 +98,21 @@ impl Table {
     }
 
     #[inline(never)]
-    fn find_other(&self, key: &Value) -> Place {
-        if let Value::Function(function) = *key {
-            return self
-                .search(function.0.into(), |other| matches!(other, Value::Function(it) if *it == function));
+    fn find_by_id(&self, key: &Value) -> Place {
+        match *key {
+            Value::Function(id) => {
+                self.search(id.0.into(), |other| matches!(other, Value::Function(it) if *it == id))
+            }
+            Value::Goal(goal) => self.search(
+                goal.serial(),
+                |other| matches!(other, Value::Goal(it) if it.serial() == goal.serial()),
+            ),
+            _ => self.find_other(key),
         }
+    }
+
+    #[inline(never)]
+    fn find_other(&self, key: &Value) -> Place {
         self.search(FxBuildHasher.hash_one(key), |other| !matches!(other, Value::Unset) && other == key)
     }
 
@@ -149,10 +167,9 @@ impl Table {
 
     #[cold]
     fn grow(&mut self) {
-        let size = (2 * self.len() + 1).next_power_of_two().max(4);
+        let size = (2 * self.len() + 1).next_power_of_two().max(FEWEST_SLOTS);
         let mut old = std::mem::replace(&mut self.slots, (0..size).map(|_| VACANT).collect());
-        // A fuller table takes too long to search.
-        self.room = (size * 5).div_ceil(8) - self.len();
+        self.room = capacity(size) - self.len();
         self.order.reserve_exact(self.room);
         for index in 0..self.len() {
             let entry = &mut old[self.order[index] as usize];
@@ -160,6 +177,18 @@ impl Table {
             std::mem::swap(&mut self.slots[at], entry);
             self.order[index] = at as u32;
         }
+    }
+
+    #[inline]
+    pub fn is_least(&self) -> bool {
+        self.slots.len() <= FEWEST_SLOTS
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.slots.iter_mut().for_each(|slot| *slot = VACANT);
+        self.order.clear();
+        self.room = capacity(self.slots.len());
     }
 
     /// Returns how many later entries have had to move up in the order.

@@ -96,10 +96,10 @@ impl Vm<'_> {
         value.map(|value| if value.is_nil() { Value::Nil } else { value })
     }
 
-    /// Runs a library's `start_turn` for the running agent.
-    pub fn start_library_turn(&mut self, library: u8) -> Outcome<()> {
+    /// Runs a library's `start_turn` for the running agent, and says whether it is to run again.
+    pub fn start_library_turn(&mut self, library: u8) -> Outcome<bool> {
         let Some(start_turn) = self.machine.libraries()[usize::from(library)].start_turn else {
-            return Ok(());
+            return Ok(false);
         };
         let this = self.machine.me();
         start_turn(&mut Context::new(self, this, library))

@@ -89,11 +89,12 @@ pub(crate) enum GoalRequest {
     Resume,
 }
 
-/// The parts of a goal that never change.
+/// What can be told of a goal without telling any watch.
 pub(crate) struct GoalSummary<'g> {
     pub name: NameId,
     pub arguments: &'g Value,
     pub step: Option<StepId>,
     /// Its `GoalStarted` in the trace.
     pub started: TraceId,
+    pub is_live: bool,
 }

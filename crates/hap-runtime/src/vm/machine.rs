@@ -3,13 +3,13 @@
 use super::calls::CallFrame;
 use super::pauses::PausedRun;
 use super::steps::Stepping;
-use super::{Evaluators, Natives};
+use super::{Evaluators, Natives, Stack};
 use crate::error::{Fault, Outcome, RunError};
 use crate::limits::{Limits, RECORD_WORK};
 use crate::link::Tables;
 use crate::meter::Meter;
 use crate::trace::{TraceEvent, TraceId, Tracer};
-use crate::value::{Entity, EntityId, HeapVisitor, Value};
+use crate::value::{Entity, EntityId, HeapVisitor};
 use crate::watches::Watches;
 use crate::world::{FrameId, World};
 use hap_ir::{Exit, Span};
@@ -48,7 +48,7 @@ pub(crate) struct Machine {
     pub(super) stepping: Stepping,
     /// How many runs of the interpreter are on the Rust stack.
     pub(super) nested_runs: u32,
-    pub(super) spare_registers: Vec<Vec<Value>>,
+    pub(super) spare_stack: Option<Box<Stack>>,
     pub(super) must_weigh_registers: bool,
     /// The variables whose starting values are being worked out, to catch one that depends on itself.
     pub(super) initializing: Vec<(EntityId, usize)>,
@@ -99,7 +99,7 @@ impl Machine {
             op: None,
             call_stack: Vec::new(),
             nested_runs: 0,
-            spare_registers: Vec::new(),
+            spare_stack: None,
             must_weigh_registers: false,
             initializing: Vec::new(),
         }
@@ -146,6 +146,11 @@ impl Machine {
     #[inline(always)]
     pub fn set_exit(&mut self, exit: Option<Exit>) -> Option<Exit> {
         std::mem::replace(&mut self.exit, exit)
+    }
+
+    #[inline(always)]
+    pub fn exit(&self) -> Option<Exit> {
+        self.exit
     }
 
     #[inline(always)]

@@ -28,7 +28,8 @@ pub(crate) use natives::Natives;
 pub use natives::{Context, Library, Native};
 pub(crate) use pauses::PausedRun;
 pub(crate) use shortcuts::{
-    Evaluators, Formulas, count_in_field, match_pattern, test_comparisons, watch_comparisons,
+    Evaluators, Formulas, count_in_field, frame_by_formulas, match_pattern, test_comparisons,
+    watch_comparisons, watch_field,
 };
 pub(crate) use show::Printer;
 pub(crate) use steps::Position;
@@ -47,12 +48,15 @@ pub(crate) struct Vm<'a> {
     tables: &'a Tables,
     machine: &'a mut Machine,
     host: &'a mut dyn Host,
-    environment: &'a mut dyn Environment,
+    environment: &'a mut (dyn Environment + 'static),
 }
 
 impl<'a> Vm<'a> {
     #[inline(always)]
-    pub fn new(Loan { tables, machine, host }: Loan<'a>, environment: &'a mut dyn Environment) -> Self {
+    pub fn new(
+        Loan { tables, machine, host }: Loan<'a>,
+        environment: &'a mut (dyn Environment + 'static),
+    ) -> Self {
         Self { tables, machine, host, environment }
     }
 
@@ -171,10 +175,15 @@ impl<'a> Vm<'a> {
         if self.machine.nested_runs == MAX_NESTED_RUNS {
             return Err(too_deep());
         }
-        let registers = self.machine.spare_registers.pop().unwrap_or_else(new_registers);
+        let mut stack = self.machine.spare_stack.take().unwrap_or_else(Stack::new);
+        self.machine.spare_stack = stack.next.take();
         self.machine.nested_runs += 1;
-        let mut run = NestedRun { vm: self, registers };
-        work(run.vm, &mut run.registers)
+        let result = work(self, &mut stack.registers);
+        self.machine.nested_runs -= 1;
+        std::mem::swap(&mut stack.next, &mut self.machine.spare_stack);
+        // What that replaces is `None`, and forgetting it saves a call.
+        std::mem::forget(self.machine.spare_stack.replace(stack));
+        result
     }
 
     #[inline(always)]
@@ -224,18 +233,17 @@ impl<'a> Vm<'a> {
     }
 }
 
-/// It hands its registers back when it is dropped. So the run's result can be written straight to where it is wanted,
-/// and need not be copied just after it was written, which stalls the processor.
-struct NestedRun<'v, 'a> {
-    vm: &'v mut Vm<'a>,
+/// The registers for one run of the interpreter. Those that are not in use form a list.
+#[derive(Clone)]
+struct Stack {
     registers: Vec<Value>,
+    next: Option<Box<Stack>>,
 }
 
-impl Drop for NestedRun<'_, '_> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        self.vm.machine.nested_runs -= 1;
-        self.vm.machine.spare_registers.push(std::mem::take(&mut self.registers));
+impl Stack {
+    #[cold]
+    fn new() -> Box<Self> {
+        Box::new(Self { registers: new_registers(), next: None })
     }
 }
 

@@ -9,7 +9,7 @@ arena_id!(FrameId);
 #[derive(Clone, Default)]
 pub(crate) struct Frames {
     frames: Arena<FrameId, Frame>,
-    /// The empty lists of large frames that have been released.
+    /// The lists of large frames that have been released. They hold only `nil`s.
     spare: Vec<Vec<Value>>,
 }
 
@@ -56,7 +56,7 @@ impl Frames {
         self.allocate(len, parent)
     }
 
-    #[inline]
+    #[inline(always)]
     fn allocate(&mut self, len: usize, parent: FrameId) -> FrameId {
         let id = self.frames.reuse().unwrap_or_else(|| self.frames.push_default());
         let frame = &mut self.frames[id];
@@ -194,23 +194,25 @@ impl Frame {
 
 #[inline(never)]
 fn make_large(locals: &mut Locals, len: usize, spare: &mut Vec<Vec<Value>>) {
-    let mut values = match locals {
+    match locals {
+        Locals::Many(values) => values.resize_with(len.max(values.len()), Value::default),
         Locals::Few(count, few) => {
             let mut values = spare.pop().unwrap_or_default();
-            values.reserve_exact(len);
-            values.extend(few[..usize::from(*count)].iter_mut().map(Value::take));
-            values
+            if values.len() != len {
+                values.reserve_exact(len.saturating_sub(values.len()));
+                values.resize_with(len, Value::default);
+            }
+            values.iter_mut().zip(&mut few[..usize::from(*count)]).for_each(|(to, from)| to.move_from(from));
+            // What is left of the few owns nothing.
+            std::mem::forget(std::mem::replace(locals, Locals::Many(values)));
         }
-        Locals::Many(values) => std::mem::take(values),
-    };
-    values.resize_with(len.max(values.len()), Value::default);
-    *locals = Locals::Many(values);
+    }
 }
 
 #[inline(never)]
 fn make_small(locals: &mut Locals, spare: &mut Vec<Vec<Value>>) {
     if let Locals::Many(mut values) = std::mem::take(locals) {
-        values.drain(..).for_each(Value::discard);
+        values.iter_mut().for_each(|value| value.set(Value::Nil));
         spare.push(values);
     }
 }

@@ -6,6 +6,7 @@ mod assigned;
 mod frames;
 mod members;
 mod names;
+mod native_states;
 mod random;
 mod roster;
 mod senses;
@@ -13,6 +14,7 @@ mod senses;
 pub(crate) use assigned::GivenFields;
 pub(crate) use frames::{FrameId, Frames};
 pub(crate) use members::{Choices, Found, Members};
+pub use native_states::NativeState;
 pub(crate) use random::{Stream, Streams};
 pub(crate) use roster::Roster;
 pub(crate) use senses::{Answer, Question, Senses, Source};
@@ -21,9 +23,9 @@ use crate::arena::Arena;
 use crate::error::{Fault, Outcome};
 use crate::link::Tables;
 use crate::value::{Entity, EntityId, HEADER_BYTES, HeapVisitor, List, Shared, Value};
-use hap_ir::{ClassId, ClassKind, FunctionId, GlobalId, Id, NameId};
+use hap_ir::{ClassId, ClassKind, GlobalId, Id, NameId};
+use native_states::NativeStates;
 use rustc_hash::FxHashSet;
-use std::any::Any;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -34,6 +36,7 @@ pub(crate) struct World {
     pub members: Members,
     pub given: GivenFields,
     pub senses: Senses,
+    pub native_states: NativeStates,
     seed: u64,
     tick: u64,
     globals: Vec<Value>,
@@ -75,8 +78,6 @@ struct Extras {
     streams: Streams,
     /// Whether play has assigned each of the fields that [`EntityData`] has no bit for.
     assigned: Vec<bool>,
-    /// By library.
-    natives: Vec<Option<Box<dyn NativeState>>>,
 }
 
 #[derive(Clone, Default)]
@@ -89,27 +90,6 @@ struct ClassData {
     listeners: Vec<Entity>,
     /// The value of `every`, once it has been asked for.
     every: Option<Shared<List>>,
-}
-
-/// What a library keeps for one entity.
-pub trait NativeState: Any + Send + Sync {
-    fn duplicate(&self) -> Box<dyn NativeState>;
-    fn save(&self) -> Value;
-    /// Shows the visitor every value that it holds. They count towards the `memory` limit, and an ended goal that is
-    /// not among them may lose its fields.
-    fn visit_heap(&self, visitor: &mut HeapVisitor);
-
-    /// What one of the library's terms would give with no arguments, if that can be told without changing anything.
-    /// It is only a short cut, so `None` is always right.
-    fn peek_term(&self, _term: FunctionId) -> Option<f64> {
-        None
-    }
-}
-
-impl Clone for Box<dyn NativeState> {
-    fn clone(&self) -> Self {
-        self.duplicate()
-    }
 }
 
 impl World {
@@ -224,6 +204,7 @@ impl World {
         self.classes[entity.class.index()].vacant_fields.push(data.first_field);
         (data.entity, data.extras) = (Entity::NOBODY, None);
         self.entities.release(entity.id);
+        self.native_states.forget(entity.id);
     }
 
     /// Drops destroyed entities from the lists, once they outnumber the living.
@@ -349,25 +330,6 @@ impl World {
 
     // Libraries.
 
-    #[inline(always)]
-    pub fn native_state(&self, entity: EntityId, library: u8) -> Option<&dyn NativeState> {
-        self.entities[entity].extras.as_ref()?.natives.get(usize::from(library))?.as_deref()
-    }
-
-    #[inline(always)]
-    pub fn native_state_mut(&mut self, entity: EntityId, library: u8) -> &mut Option<Box<dyn NativeState>> {
-        let natives = &mut self.entities[entity].extras.get_or_insert_default().natives;
-        if natives.len() <= usize::from(library) {
-            natives.resize_with(usize::from(library) + 1, || None);
-        }
-        &mut natives[usize::from(library)]
-    }
-
-    #[inline(always)]
-    pub fn existing_native_state(&mut self, entity: EntityId, library: u8) -> Option<&mut dyn NativeState> {
-        self.entities[entity].extras.as_mut()?.natives.get_mut(usize::from(library))?.as_deref_mut()
-    }
-
     /// A bit for each library whose `start_turn` is to run in the entity's next turn.
     #[inline]
     pub fn libraries_due(&self, entity: EntityId) -> u16 {
@@ -433,11 +395,9 @@ impl World {
         self.senses.visit_heap(visitor);
         for entity in self.entities.slots() {
             visitor.add_values(&self.fields[self.field_range(entity)]);
-            if let Some(extras) = &entity.extras {
-                visit_streams(&extras.streams, visitor);
-                extras.natives.iter().flatten().for_each(|state| state.visit_heap(visitor));
-            }
+            entity.extras.iter().for_each(|extras| visit_streams(&extras.streams, visitor));
         }
+        self.native_states.visit_heap(visitor);
     }
 
     pub fn globals(&self) -> &[Value] {

@@ -13,11 +13,13 @@ pub const TICKS: u64 = 150;
 
 const GOALS: usize = 3;
 
-const PROLOGUE: &str = r#"resource legs, voice
+const PROLOGUE: &str = r#"use em
+use reflect
+resource legs, voice
 event Call(from, n)
 record Note(n, by)
-trait Guard {
-  var a = 0; var b = 1; var c = 2; var alarm = 0; var friend = nil; var notes = []
+trait Guard is Emotional {
+  var a = 0; var b = 1; var c = 2; var alarm = 0; var friend = nil; var notes = []; var last_goal = nil
   act step() with uses: [legs] { }
   act rest() with duration: 3 { }
   act sleep() with duration: 70, uses: [legs] { }
@@ -25,6 +27,19 @@ trait Guard {
   act wave(n) with uses: [voice], duration: 2 { b += n }
   act shout(n) with uses: [voice] { emit Call(self, n) for friend }
   act sit() with duration: 2 { on done { c += 1 }; on abort { a += 100 } }
+  act mutter(word) { notes += [word] }
+  act stumble() { a += 3; if a % 2 == 0 { fail } }
+  act muster() with uses: [] { spawn do { b += 5; wait 2; c += 1 } }
+  act reckon() with duration: 2 { for n in 0..1500 { c = (c + n % 7) % 101 } }
+  act desert() { if a % 5 == 0 { Warden.enlist(); destroy(self) } }
+  act tremble() { feel(fear, 1 + c % 8) }
+  act brood() { feel(joy, 5, decay: |level| ruminate(level)) }
+  fn mood() = [fear(), joy()]
+  fn ruminate(level) {
+    if level == 4 { spawn do { a += 10 } }
+    if level == 2 { alarm = 1 - alarm }
+    return level - 1
+  }
   production g3(x, y) when x != 1 { rest() }"#;
 
 /// It also raises alarms, and replaces a guard now and then.
@@ -33,7 +48,7 @@ const WARDEN: &str = r#"agent Warden {
   goal do {
     atomic { for _ in 0..3 { enlist() } }
     loop {
-      print(map(every(Guard), |it| [now(), it.a, it.b, it.c, it.alarm, it.notes]))
+      print(map(every(Guard), |it| [now(), it.a, it.b, it.c, it.alarm, it.notes, it.mood()]))
       for one in every(Guard) { one.notes = [] }
       if random() < 0.3 { every(Guard)[now() % 3].alarm = now() % 2 }
       if now() % 47 == 0 { atomic { destroy(every(Guard)[1]); enlist() } }
@@ -124,9 +139,54 @@ fn productions(goal: usize) -> impl Strategy<Value = String> {
     vec(production, 1..4).prop_map(|all| all.concat())
 }
 
+/// The productions of a persistent goal with no parameters, whose turns are mostly plain ones.
+fn rounds() -> impl Strategy<Value = String> {
+    let head = one_of(&[
+        "",
+        "",
+        "when alarm > 0 with specificity: 2",
+        "when a % 3 == 0 with specificity: 1",
+        "when defensive() > 2 with specificity: 3",
+        "when joy() < 3, b % 2 == 0 with specificity: 1",
+        "when len(notes + [1]) == 1 with specificity: 1",
+        "with specificity: c % 3",
+        "with context: alarm == 0, specificity: 1",
+        "with timeout: 2",
+    ]);
+    let step = one_of(&[
+        "step()",
+        "rest()",
+        "sit()",
+        "wait 2",
+        "a += 1",
+        "wave(1)",
+        "shout(c % 3)",
+        "mutter(\"hm\")",
+        "mutter([a])",
+        "stumble()",
+        "muster()",
+        "reckon()",
+        "desert()",
+        "tremble()",
+        "brood()",
+        "let kept = b; step(); a += kept % 3",
+        "notes += [this_goal() == last_goal]; last_goal = this_goal(); step()",
+        "wait for Call(_, n) with timeout: 3, ignore_failure",
+        "g2(1, [])",
+    ]);
+    let body = vec(step, 1..3).prop_map(|mut steps| {
+        steps.dedup();
+        steps.join("; ")
+    });
+    let production =
+        (head, body).prop_map(|(head, body)| format!("  production live() {head} {{ {body} }}\n"));
+    vec(production, 1..5).prop_map(|all| all.concat())
+}
+
 pub fn crowd() -> impl Strategy<Value = Crowd> {
     let others = one_of(&[
         "goal g1(c % 3, []) with persistent",
+        "goal live() with persistent",
         "goal loop { wait 5; a += 7; glance() }",
         "goal g2(0, [a]) with persistent, priority: 1",
         "demon hear on Call(from, n) when from != self { a += n; notes += [from] }",
@@ -135,12 +195,16 @@ pub fn crowd() -> impl Strategy<Value = Crowd> {
         "demon flee when alarm > 0 with rising { step(); rest() }",
     ]);
     let goals: Vec<_> = (0..GOALS).map(productions).collect();
-    (goals, vec(others, 0..3), 0..1000_u64).prop_map(|(goals, mut others, seed)| {
-        others.sort();
-        others.dedup();
-        let (goals, others) = (goals.concat(), others.join("\n  "));
-        let source =
-            format!("{PROLOGUE}\n{goals}  goal g0(b % 3, []) with persistent\n  {others}\n}}\n{WARDEN}\n");
-        Crowd { source, seed }
-    })
+    let main = one_of(&["g0(b % 3, [])", "live()", "live()"]);
+    (goals, rounds(), main, vec(others, 0..3), 0..1000_u64).prop_map(
+        |(goals, rounds, main, mut others, seed)| {
+            others.sort();
+            others.dedup();
+            let (goals, others) = (goals.concat(), others.join("\n  "));
+            let source = format!(
+                "{PROLOGUE}\n{goals}{rounds}  goal {main} with persistent\n  {others}\n}}\n{WARDEN}\n"
+            );
+            Crowd { source, seed }
+        },
+    )
 }

@@ -25,7 +25,7 @@ fn so_does_a_story_whose_scenes_interrupt_each_other() {
 
 #[test]
 fn so_does_a_silent_crowd() {
-    for_all(24, crowd::crowd(), |it| check_every_mode(&it.source, it.seed, crowd::TICKS).map(drop));
+    for_all(32, crowd::crowd(), |it| check_every_mode(&it.source, it.seed, crowd::TICKS).map(drop));
 }
 
 /// Returns what the story tells.

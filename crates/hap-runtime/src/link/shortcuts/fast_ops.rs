@@ -35,6 +35,10 @@ pub(crate) enum FastOp {
     Append { list: u8, item: u8 },
     /// The same with an `Assign`.
     AppendThrough { assignment: AssignmentId, item: u8 },
+    /// The `Move`s of `count` arguments into the registers from `to` on, with a bit for each that is a last use.
+    Arguments { to: u8, count: u8, last_uses: u8, from: [u8; 8] },
+    /// The `Move`s of a run of registers, and the `Native` that they are the arguments of.
+    NativeInPlace { to: u8, first: u8, count: u8, last_uses: u8, native: NativeId },
     /// The return from a step's code, and the start of the code that its thread would run next.
     NextStep { from: StepId, step: StepId, is_at_test: bool, start: u32, work: u8 },
 
@@ -60,6 +64,8 @@ pub(crate) enum FastOp {
     AssignItem { assignment: AssignmentId, key: u8, value: u8, is_last_use: bool },
     Record { to: u8, first: u8, count: u8, record: RecordId },
     List { to: u8, first: u8, count: u8 },
+    /// With the count of its keys and values together.
+    Map { to: u8, first: u8, count: u8 },
     Text { to: u8, first: u8, template: TemplateId },
     In { to: u8, item: u8, of: u8 },
     IsTrait { to: u8, value: u8, class: ClassId },
@@ -135,6 +141,7 @@ pub(super) fn translate(program: &Program, term_natives: &TermNatives) -> Vec<Fa
                     | Native { .. }
                     | Record { .. }
                     | List { .. }
+                    | Map { .. }
                     | Text { .. }
             ) {
                 *op = FastOp::NeedsStack;
@@ -265,6 +272,7 @@ fn fast(program: &Program, at: usize) -> Option<FastOp> {
             FastOp::Record { to: r(to)?, first: r(first)?, count: program.records[record].fields.len().try_into().ok()?, record }
         }
         Op::List { to, first, count } => FastOp::List { to: r(to)?, first: r(first)?, count: r(count)? },
+        Op::Map { to, first, count } => FastOp::Map { to: r(to)?, first: r(first)?, count: r(count)?.checked_mul(2)? },
         Op::Text { to, first, template } => FastOp::Text { to: r(to)?, first: r(first)?, template },
         Op::Assign { assignment, value, .. } => FastOp::Assign { assignment, value: r(value)?, is_last_use: false },
         Op::In { to, item, of } => FastOp::In { to: r(to)?, item: r(item)?, of: r(of)? },

@@ -1,19 +1,22 @@
 //! Finding [formulas](super::formula) in ops.
 //!
-//! The ops are run here with a formula in each register in place of a value. A call of a small function is followed into
-//! that function, which inlines it. A record whose fields are only read again is never made.
+//! The ops are run here with a formula in each register in place of a value. A call of a small function, or of a method
+//! that nothing replaces, is followed into that function, which inlines it. A record whose fields are only read again is never made.
 
 use super::fast_ops::TermNatives;
 use super::formula::{BuiltIn, Formula, Kind, Operator};
+use super::frame::{Frame, Written, is_test, number};
 use super::liveness::{Registers, is_straight};
+use super::members::SoleMembers;
+use crate::link::event_named;
 use crate::value::Value;
-use hap_ir::{Arithmetic, ConstantId, NativeId, Op, Program, Reg, Skip, Table};
+use hap_ir::{
+    Arithmetic, ConstantId, Expr, FunctionId, LayerId, NameId, NativeId, NativeName, Op, Program, Reg, Shape,
+    Skip, Table,
+};
 
 /// How many ops one formula may stand for, with those of the functions in it. So it also bounds their depth.
 pub(crate) const MAX_FOLDED_OPS: usize = 64;
-
-/// A formula of up to this many nodes may be evaluated twice, rather than be stored.
-const MAX_REPEATED_SIZE: usize = 3;
 
 /// A formula, and the work that its ops would count whichever way they went.
 pub(crate) struct Folded {
@@ -32,24 +35,10 @@ pub(super) struct Folder<'p> {
     program: &'p Program,
     constants: &'p Table<ConstantId, Value>,
     terms: &'p TermNatives,
+    members: &'p SoleMembers,
     ops_left: usize,
-}
-
-/// The registers of one function, as far as its ops have been followed.
-#[derive(Clone, Default)]
-struct Frame {
-    written: Vec<Written>,
-    /// It has no real registers, as those of an inlined function do not exist.
-    is_inlined: bool,
-    work: u32,
-}
-
-#[derive(Clone)]
-struct Written {
-    register: Reg,
-    formula: Formula,
-    /// A bit for each field of a record, or else one for the whole, that is not yet part of another formula.
-    unread: u64,
+    /// Those of the methods that have been inlined, which `self` must have.
+    layers: Vec<LayerId>,
 }
 
 impl<'p> Folder<'p> {
@@ -57,18 +46,20 @@ impl<'p> Folder<'p> {
         program: &'p Program,
         constants: &'p Table<ConstantId, Value>,
         terms: &'p TermNatives,
+        members: &'p SoleMembers,
     ) -> Self {
-        Self { program, constants, terms, ops_left: MAX_FOLDED_OPS }
+        Self { program, constants, terms, members, ops_left: MAX_FOLDED_OPS, layers: Vec::new() }
     }
 
     /// The formula for a whole code, if it has one.
     pub fn whole(mut self, ops: &[Op]) -> Option<Folded> {
-        self.follow_to_return(Frame::default(), ops)
+        self.follow_to_return(Frame::default(), ops).and_then(|folded| self.guarded(folded))
     }
 
     /// The same, unless it reads a register that it has not written.
     pub fn without_registers(mut self, ops: &[Op]) -> Option<Folded> {
         self.follow_to_return(Frame { is_inlined: true, ..Frame::default() }, ops)
+            .and_then(|folded| self.guarded(folded))
     }
 
     /// The formulas for the values that ops leave in the first registers. The first has the work of them all.
@@ -78,8 +69,9 @@ impl<'p> Folder<'p> {
             return None;
         };
         ops.iter().try_for_each(|op| self.follow(&mut frame, op).map(drop))?;
-        let argument =
-            |register| Some(Folded { formula: frame.read(register)?, work: std::mem::take(&mut frame.work) });
+        let argument = |register| {
+            self.guarded(Folded { formula: frame.read(register)?, work: std::mem::take(&mut frame.work) })
+        };
         let arguments = (0..count).map(argument).collect::<Option<_>>()?;
         frame.written.iter().all(Written::may_be_dropped).then_some(arguments)
     }
@@ -96,17 +88,29 @@ impl<'p> Folder<'p> {
                 (formula, Usage::Store(to))
             };
             let is_settled = |written: &Written| {
-                matches!(usage, Usage::Store(to) if to == written.register)
-                    || written.may_be_dropped() && !live.contains(written.register)
+                if matches!(usage, Usage::Store(to) if to == written.register) {
+                    written.may_be_read()
+                } else {
+                    written.may_be_dropped() && !live.contains(written.register)
+                }
             };
             if frame.written.iter().all(is_settled) && (count > 1 || frame.work > 0) {
-                longest = Some((Folded { formula, work: frame.work }, usage, count));
+                longest = Some((self.guarded(Folded { formula, work: frame.work })?, usage, count));
             }
             if is_test(op) {
                 break;
             }
         }
         longest
+    }
+
+    /// Makes a formula decline unless `self` has the methods that were inlined.
+    fn guarded(&self, Folded { formula, work }: Folded) -> Option<Folded> {
+        let guard = |formula: Formula, layer: &LayerId| {
+            let otherwise = Formula::decline(formula.kind);
+            Formula::new(Operator::If, &[Formula::leaf(Operator::HasLayer(*layer)), formula, otherwise])
+        };
+        Some(Folded { formula: self.layers.iter().try_fold(formula, guard)?, work })
     }
 
     fn follow_to_return(&mut self, mut frame: Frame, mut ops: &[Op]) -> Option<Folded> {
@@ -119,9 +123,18 @@ impl<'p> Folder<'p> {
                     let is_whole = frame.written.iter().all(Written::may_be_dropped);
                     return is_whole.then_some(Folded { formula, work: frame.work });
                 }
+                Op::JumpIfGiven { test, skip } if frame.is_inlined => {
+                    if !matches!(frame.find(test)?.formula.as_constant(), Some(Value::Unset)) {
+                        ops = &ops[skip as usize..];
+                    }
+                }
                 _ if is_test(op) => {
                     self.ops_left = self.ops_left.checked_sub(1)?;
                     let (test, on, skip) = frame.test(op)?;
+                    if let Some(result) = test.as_bool() {
+                        ops = &ops[if result == on { skip as usize } else { 0 }..];
+                        continue;
+                    }
                     let work = std::mem::take(&mut frame.work);
                     let (jumped, stayed) = self.branches(frame, [&ops[skip as usize..], ops])?;
                     let (then, otherwise) = if on { (jumped, stayed) } else { (stayed, jumped) };
@@ -137,21 +150,24 @@ impl<'p> Folder<'p> {
     }
 
     fn branches(&mut self, frame: Frame, [first, second]: [&[Op]; 2]) -> Option<(Formula, Formula)> {
-        if self.raises_error(first) {
+        if self.is_rare(first) {
             self.branch(frame, second).map(|second| (Formula::decline(second.kind), second))
-        } else if self.raises_error(second) {
+        } else if self.is_rare(second) {
             self.branch(frame, first).map(|first| (first.clone(), Formula::decline(first.kind)))
         } else {
             self.branch(frame.clone(), first).zip(self.branch(frame, second))
         }
     }
 
-    /// Whether ops go straight to a call of `error`, as the checks of a function's arguments do.
-    fn raises_error(&self, ops: &[Op]) -> bool {
-        let mut straight = ops.iter().take(MAX_FOLDED_OPS).take_while(|op| is_straight(op));
-        straight.any(
-            |op| matches!(op, Op::CallNative { native, .. } if self.built_in_name(*native) == Some("error")),
-        )
+    /// Whether ops go straight to a call of a rare function, or of `error` as the checks of a function's arguments do.
+    fn is_rare(&self, ops: &[Op]) -> bool {
+        ops.iter().take(MAX_FOLDED_OPS).take_while(|op| is_straight(op)).any(|op| match *op {
+            Op::CallNative { native, .. } => self.built_in_name(native) == Some("error"),
+            Op::Call { function, .. } | Op::CallShaped { function, .. } => {
+                self.program.functions[function].is_rare
+            }
+            _ => false,
+        })
     }
 
     fn built_in_name(&self, native: NativeId) -> Option<&'p str> {
@@ -174,7 +190,11 @@ impl<'p> Folder<'p> {
         self.ops_left = self.ops_left.checked_sub(1)?;
         let program = self.program;
         let (to, formula) = match *op {
-            Op::Move { to, from } => (to, frame.read(from)?),
+            Op::Move { to, from } => {
+                let moved = frame.pass(from, to)?;
+                let formula = moved.formula.clone();
+                return frame.put(moved).map(|()| (to, formula));
+            }
             Op::Nil { to } => (to, Formula::constant(Value::Nil)),
             Op::Bool { to, value } => (to, Formula::constant(value.into())),
             Op::Number { to, value } => (to, number(value)),
@@ -184,6 +204,7 @@ impl<'p> Folder<'p> {
             Op::GetGlobal { to, global } => (to, Formula::leaf(Operator::Global(global))),
             Op::GetOwn { to, name } => (to, Formula::leaf(Operator::Own(name))),
             Op::GetField { to, of, name } => (to, frame.read_field(program, of, name)?),
+            Op::GetAnnotation { to, of, annotation } => (to, frame.apply(Operator::Annotation(annotation), [of])?),
             Op::GetIndex { to, of, index } => (to, frame.apply(Operator::Index, [of, index])?),
 
             Op::Add { to, left, right } => (to, frame.apply(Operator::Arithmetic(Add), [left, right])?),
@@ -206,6 +227,10 @@ impl<'p> Folder<'p> {
                 frame.work += 2 * count as u32;
                 (to, frame.apply(Operator::Record(record), first..first + count as Reg)?)
             }
+            Op::CallNative { first, native, .. } if let NativeName { library, name } = &program.natives[native] && (&**library, &**name) == ("reflect", "_has_generators") => {
+                frame.work += 1;
+                (first, Formula::leaf(Operator::Appraises(event_named(program, frame.read(first)?.as_constant()?)?)))
+            }
             Op::CallNative { first, count, native } => {
                 let operator = match self.built_in_name(native)? {
                     "kind_of" => Operator::KindOf,
@@ -222,112 +247,59 @@ impl<'p> Folder<'p> {
                 (first, Formula::leaf(Operator::Term(function, native)))
             }
             Op::Call { first, function } => {
-                let function = &program.functions[function];
-                let mut inner = Frame { is_inlined: true, ..Frame::default() };
-                for parameter in 0..function.parameters.len().min(MAX_FOLDED_OPS) as Reg {
-                    inner.write(parameter, frame.read(first + parameter)?)?;
-                }
-                let result = self.follow_to_return(inner, program.ops_of(hap_ir::Expr::Code(function.code)))?;
-                frame.work += 1 + result.work;
-                (first, result.formula)
+                (first, self.inline(frame, function, first, program.functions[function].parameters.len())?)
+            }
+            Op::CallShaped { first, function, shape } if self.terms[function].is_none() => {
+                (first, self.inline(frame, function, first, unnamed(&program.shapes[shape])?)?)
+            }
+            Op::CallOwn { first, name, shape } => {
+                let function = self.method(name)?;
+                (first, self.inline(frame, function, first, unnamed(&program.shapes[shape])?)?)
+            }
+            Op::CallMethod { first, of, name, shape } => {
+                let function = matches!(frame.read(of)?.operator, Operator::This).then(|| self.method(name))??;
+                (first, self.inline(frame, function, first, unnamed(&program.shapes[shape])?)?)
             }
             _ => return None,
         };
         frame.write(to, formula.clone()).map(|()| (to, formula))
     }
-}
 
-impl Frame {
-    fn find(&mut self, register: Reg) -> Option<&mut Written> {
-        self.written.iter_mut().find(|written| written.register == register)
-    }
-
-    fn write(&mut self, register: Reg, formula: Formula) -> Option<()> {
-        let parts = if let Operator::Record(_) = formula.operator { formula.operands.len() } else { 1 };
-        let new = Written { register, formula, unread: (1 << parts) - 1 };
-        match self.find(register) {
-            Some(old) => old.may_be_dropped().then(|| *old = new)?,
-            None => self.written.push(new),
+    /// The function of `self` with this name, if no layer replaces it.
+    fn method(&mut self, name: NameId) -> Option<FunctionId> {
+        let function = self.members.function(name)?;
+        let layer = self.program.functions[function].layer;
+        if !self.layers.contains(&layer) {
+            self.layers.push(layer);
         }
-        Some(())
+        Some(function)
     }
 
-    fn read(&mut self, register: Reg) -> Option<Formula> {
-        let is_inlined = self.is_inlined;
-        let Some(written) = self.find(register) else {
-            return u8::try_from(register)
-                .ok()
-                .filter(|_| !is_inlined)
-                .map(Operator::Register)
-                .map(Formula::leaf);
-        };
-        let is_first_read = std::mem::take(&mut written.unread) != 0;
-        (is_first_read || written.formula.size <= MAX_REPEATED_SIZE).then(|| written.formula.clone())
-    }
-
-    fn read_field(&mut self, program: &Program, of: Reg, name: hap_ir::NameId) -> Option<Formula> {
-        if let Some(Written { formula, unread, .. }) = self.find(of)
-            && let Operator::Record(record) = formula.operator
-        {
-            let at = program.records[record].fields.iter().position(|field| *field == name)?;
-            let (field, is_first_read) = (&formula.operands[at], *unread & 1 << at != 0);
-            *unread &= !(1 << at);
-            return (is_first_read || field.size <= MAX_REPEATED_SIZE).then(|| field.clone());
+    /// The result of a call with `count` arguments, from the register `first` on.
+    fn inline(
+        &mut self,
+        frame: &mut Frame,
+        function: FunctionId,
+        first: Reg,
+        count: usize,
+    ) -> Option<Formula> {
+        let function = &self.program.functions[function];
+        let left_out =
+            function.parameters.get(count..).filter(|_| function.parameters.len() <= MAX_FOLDED_OPS)?;
+        let mut inner = Frame { is_inlined: true, ..Frame::default() };
+        for parameter in 0..count as Reg {
+            inner.put(frame.pass(first + parameter, parameter)?)?;
         }
-        match self.read(of)? {
-            Formula { operator: Operator::This, .. } => Some(Formula::leaf(Operator::Own(name))),
-            of => Formula::new(Operator::Field(name), &[of]),
+        for (parameter, register) in left_out.iter().zip(count as Reg..) {
+            parameter.has_default.then(|| inner.write(register, Formula::constant(Value::Unset)))??;
         }
-    }
-
-    fn apply(&mut self, operator: Operator, operands: impl IntoIterator<Item = Reg>) -> Option<Formula> {
-        let operands: Vec<_> =
-            operands.into_iter().map(|operand| self.read(operand)).collect::<Option<_>>()?;
-        // Repeated parts could otherwise double a formula's size at each op.
-        Formula::new(operator, &operands).filter(|formula| formula.size <= 2 * MAX_FOLDED_OPS)
-    }
-
-    fn with_number(&mut self, operator: Operator, left: Reg, right: f64) -> Option<Formula> {
-        Formula::new(operator, &[self.read(left)?, number(right)])
-    }
-
-    /// What a conditional jump tests, the result on which it is taken, and how far it goes.
-    #[rustfmt::skip]
-    fn test(&mut self, op: &Op) -> Option<(Formula, bool, Skip)> {
-        Some(match *op {
-            Op::JumpIf { test, on, skip } => (self.read(test).filter(|test| test.may_be(Kind::Bool))?, on, skip),
-            Op::JumpIfNil { test, on, skip } => (self.apply(Operator::IsNil, [test])?, on, skip),
-            Op::JumpIfEqual { left, right, on, skip } => (self.apply(Operator::Equal, [left, right])?, on, skip),
-            Op::JumpIfLess { left, right, on, skip } => (self.apply(Operator::Less, [left, right])?, on, skip),
-            Op::JumpIfEqualNumber { left, right, on, skip } => (self.with_number(Operator::Equal, left, right)?, on, skip),
-            Op::JumpIfLessNumber { left, right, on, skip } => (self.with_number(Operator::Less, left, right)?, on, skip),
-            Op::JumpIfGreaterNumber { left, right, on, skip } => {
-                (Formula::new(Operator::Less, &[number(right), self.read(left)?])?, on, skip)
-            }
-            _ => return None,
-        })
+        let result = self.follow_to_return(inner, self.program.ops_of(Expr::Code(function.code)))?;
+        frame.work += 1 + result.work;
+        Some(result.formula)
     }
 }
 
-impl Written {
-    /// Whether no error would be missed if nothing more read it.
-    fn may_be_dropped(&self) -> bool {
-        let is_record = matches!(self.formula.operator, Operator::Record(_));
-        let parts = if is_record { &self.formula.operands } else { std::slice::from_ref(&self.formula) };
-        parts.iter().enumerate().all(|(at, part)| self.unread & 1 << at == 0 || !part.can_fail())
-    }
-}
-
-fn number(number: f64) -> Formula {
-    Formula::constant(Value::Number(number))
-}
-
-#[rustfmt::skip]
-fn is_test(op: &Op) -> bool {
-    use Op::*;
-    matches!(
-        op,
-        JumpIf { .. } | JumpIfNil { .. } | JumpIfEqual { .. } | JumpIfLess { .. } | JumpIfEqualNumber { .. }
-            | JumpIfLessNumber { .. } | JumpIfGreaterNumber { .. }
-    )
+/// How many arguments a call has, if none has a name.
+fn unnamed(shape: &Shape) -> Option<usize> {
+    shape.named.is_empty().then_some(shape.count.into())
 }

@@ -5,10 +5,20 @@
 //! its ops are run after all. So it needs to handle only the common kinds of value, and no errors.
 
 use crate::value::Value;
-use hap_ir::{Arithmetic, ClassId, FunctionId, GlobalId, NameId, NativeId, RecordId, Slot};
+use hap_ir::{
+    AnnotationId, Arithmetic, ClassId, FunctionId, GlobalId, LayerId, NameId, NativeId, RecordId, Reg, Slot,
+};
 use std::sync::Arc;
 
 hap_ir::ids!(FormulaId);
+
+/// Formulas whose ids follow one another.
+#[derive(Clone, Copy)]
+pub(crate) struct FormulaRun {
+    pub first: FormulaId,
+    pub count: Reg,
+    pub are_constant: bool,
+}
 
 #[derive(Clone)]
 pub(crate) struct Formula {
@@ -29,7 +39,10 @@ pub(crate) enum Operator {
     Local(Slot),
     Field(NameId),
     Index,
+    Annotation(AnnotationId),
     KindOf,
+    /// Its operand, if that is of one of these kinds. For any other it declines.
+    Only(Kinds),
 
     Arithmetic(Arithmetic),
     Negate,
@@ -37,7 +50,11 @@ pub(crate) enum Operator {
     /// A term of `self` with no arguments, and the native behind it.
     Term(FunctionId, NativeId),
 
-    IsNil,
+    Is(Kinds),
+    /// Whether there is a `self`, and it has this layer.
+    HasLayer(LayerId),
+    /// Whether `self` has generators for this event.
+    Appraises(RecordId),
     IsTrait(ClassId),
     IsRecord(RecordId),
     Equal,
@@ -49,8 +66,32 @@ pub(crate) enum Operator {
     If,
     /// One branch of an `If`, with the work that only this branch counts.
     Branch(u32),
-    /// A branch that raises an error, which is left to the ops.
+    /// A branch that raises an error or calls a rare function, which is left to the ops.
     Decline,
+}
+
+/// A set of the kinds that `kind_of` tells apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Kinds(u16);
+
+impl Kinds {
+    pub const NIL: Self = Self::of(&Value::Nil);
+    pub const NUMBER: Self = Self::of(&Value::Number(0.0));
+
+    #[inline(always)]
+    const fn of(value: &Value) -> Self {
+        Self(1 << value.kind_index())
+    }
+
+    fn named(name: &Value) -> Option<Self> {
+        let Value::Text(name) = name else { return None };
+        Value::KINDS.iter().position(|kind| *kind == name.as_str()).map(|index| Self(1 << index))
+    }
+
+    #[inline(always)]
+    pub fn include(self, value: &Value) -> bool {
+        self.0 & Self::of(value).0 != 0
+    }
 }
 
 /// The built-in functions that a formula can call. Each gives a number.
@@ -116,7 +157,7 @@ impl Formula {
     pub(super) fn leaf(operator: Operator) -> Self {
         let kind = match operator {
             Operator::Constant(Value::Number(_)) | Operator::Term(..) => Kind::Number,
-            Operator::Constant(Value::Bool(_)) => Kind::Bool,
+            Operator::Constant(Value::Bool(_)) | Operator::HasLayer(_) | Operator::Appraises(_) => Kind::Bool,
             _ => Kind::Stored,
         };
         Self { operator, operands: Arc::default(), kind, size: 1 }
@@ -134,19 +175,24 @@ impl Formula {
     /// `None` if such a formula would always decline.
     pub(super) fn new(operator: Operator, operands: &[Formula]) -> Option<Self> {
         use Operator::*;
+        if let Some(simpler) = Self::simplified(&operator, operands) {
+            return Some(simpler);
+        }
         let are_numbers = || operands.iter().all(|operand| operand.may_be(Kind::Number));
         let is_stored = |at: usize| operands[at].kind == Kind::Stored;
         let is_key = |at: usize| is_stored(at) || operands[at].kind == Kind::Number;
         let (kind, is_possible) = match operator {
-            Constant(_) | Register(_) | This | Own(_) | Global(_) | Local(_) | Term(..) => {
+            Constant(_) | Register(_) | This | Own(_) | Global(_) | Local(_) | Term(..) | HasLayer(_)
+            | Appraises(_) => {
                 return Some(Self::leaf(operator));
             }
             Decline => return None,
-            Field(_) | KindOf => (Kind::Stored, is_stored(0)),
+            Only(Kinds::NUMBER) => (Kind::Number, is_stored(0)),
+            Field(_) | Annotation(_) | KindOf | Only(_) => (Kind::Stored, is_stored(0)),
             Index => (Kind::Stored, is_stored(0) && is_key(1)),
             BuiltIn(self::BuiltIn::Len) => (Kind::Number, is_stored(0)),
             Arithmetic(_) | Negate | BuiltIn(_) => (Kind::Number, are_numbers()),
-            IsNil | IsTrait(_) | IsRecord(_) => (Kind::Bool, is_stored(0)),
+            Is(_) | IsTrait(_) | IsRecord(_) => (Kind::Bool, is_stored(0)),
             Equal => (Kind::Bool, is_key(0) && is_key(1)),
             Less => (Kind::Bool, are_numbers()),
             In => (Kind::Bool, is_key(0) && is_stored(1)),
@@ -159,6 +205,40 @@ impl Formula {
         is_possible.then(|| Self { operator, operands: operands.into(), kind, size })
     }
 
+    /// Settles a test of constants, and makes one node of a test of a value's kind and what is then done with it.
+    fn simplified(operator: &Operator, operands: &[Formula]) -> Option<Self> {
+        use Operator::*;
+        let operators: Vec<_> = operands.iter().map(|operand| &operand.operator).collect();
+        match (operator, &operators[..]) {
+            (Is(kinds), [Constant(value)]) => Some(Self::constant(kinds.include(value).into())),
+            (Equal, [Constant(Value::Number(a)), Constant(Value::Number(b))]) => {
+                Some(Self::constant((a == b).into()))
+            }
+            (Equal, [KindOf, Constant(name)]) => Self::new(Is(Kinds::named(name)?), &operands[0].operands),
+            (If, [Is(kinds), _, Decline]) if operands[0].operands[0].is_copy_of(&operands[1]) => {
+                Self::new(Only(*kinds), &operands[1..2])
+            }
+            (If, [Is(kinds), Decline, Only(others)])
+                if operands[0].operands[0].is_copy_of(&operands[2].operands[0]) =>
+            {
+                Self::new(Only(Kinds(others.0 & !kinds.0)), &operands[2].operands)
+            }
+            (If, [Is(kinds), Decline, _]) if operands[0].operands[0].is_copy_of(&operands[2]) => {
+                Self::new(Only(Kinds(!kinds.0)), &operands[2..])
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether both were read from one register.
+    fn is_copy_of(&self, other: &Self) -> bool {
+        match (&self.operator, &other.operator) {
+            (Operator::Register(a), Operator::Register(b)) => a == b,
+            (Operator::Local(a), Operator::Local(b)) => a == b,
+            _ => !self.operands.is_empty() && Arc::ptr_eq(&self.operands, &other.operands),
+        }
+    }
+
     pub(super) fn may_be(&self, kind: Kind) -> bool {
         match self.operator {
             Operator::If => self.operands[1..].iter().all(|branch| branch.may_be(kind)),
@@ -167,6 +247,11 @@ impl Formula {
             Operator::Constant(_) | Operator::This | Operator::KindOf => self.kind == kind,
             _ => self.kind == kind || self.kind == Kind::Stored,
         }
+    }
+
+    #[inline(always)]
+    pub fn as_constant(&self) -> Option<&Value> {
+        if let Operator::Constant(value) = &self.operator { Some(value) } else { None }
     }
 
     pub fn as_bool(&self) -> Option<bool> {

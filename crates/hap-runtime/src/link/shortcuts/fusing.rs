@@ -5,8 +5,9 @@
 
 use super::fast_ops::{FastOp, TermNatives, WINDOW};
 use super::folding::{Folded, Folder, Usage};
-use super::formula::{FormulaId, Kind};
+use super::formula::{FormulaId, FormulaRun, Kind};
 use super::liveness::{Registers, in_target, successors};
+use super::members::SoleMembers;
 use crate::value::Value;
 use hap_ir::{Arithmetic, Code, ConstantId, Op, Program, Reg, Table};
 
@@ -14,12 +15,13 @@ pub(super) struct Fuser<'f> {
     pub program: &'f Program,
     pub constants: &'f Table<ConstantId, Value>,
     pub terms: &'f TermNatives,
+    pub members: &'f SoleMembers,
     pub formulas: Table<FormulaId, Folded>,
 }
 
 impl<'f> Fuser<'f> {
     fn folder(&self) -> Folder<'f> {
-        Folder::new(self.program, self.constants, self.terms)
+        Folder::new(self.program, self.constants, self.terms, self.members)
     }
 
     /// The formula for a whole code, if it has one.
@@ -33,12 +35,12 @@ impl<'f> Fuser<'f> {
         self.folder().without_registers(ops).map(|folded| self.formulas.push(folded))
     }
 
-    /// The first of the formulas for what ops leave in the first `count` registers, if each has one. The rest follow it.
-    pub fn results(&mut self, ops: &[Op], count: Reg) -> Option<FormulaId> {
-        let first = self.formulas.next_id();
-        let arguments = self.folder().arguments(ops, count)?;
-        arguments.into_iter().for_each(|argument| _ = self.formulas.push(argument));
-        Some(first)
+    /// The formulas for what ops leave in the first `count` registers, if each has one.
+    pub fn results(&mut self, ops: &[Op], count: Reg) -> Option<FormulaRun> {
+        let (first, results) = (self.formulas.next_id(), self.folder().arguments(ops, count)?);
+        let are_constant = results.iter().all(|it| it.work == 0 && it.formula.as_constant().is_some());
+        results.into_iter().for_each(|result| _ = self.formulas.push(result));
+        Some(FormulaRun { first, count, are_constant })
     }
 
     /// `fast` has the code's single ops, and `live_after` what is live after each.
@@ -55,7 +57,9 @@ impl<'f> Fuser<'f> {
                 let (ops, live_after) = (&ops[at..end], &live_after[at..end]);
                 let fused = self
                     .append(ops, live_after)
-                    .or_else(|| self.formula(ops, live_after, code.start + at as u32));
+                    .or_else(|| self.formula(ops, live_after, code.start + at as u32))
+                    .or_else(|| native_in_place(&fast[at..end]))
+                    .or_else(|| self.arguments(&fast[at..end], ops, live_after));
                 let (op, count) = fused.unwrap_or((fast[at], 1));
                 fast[at] = op;
                 at += count;
@@ -95,6 +99,23 @@ impl<'f> Fuser<'f> {
         Some((op, count))
     }
 
+    /// Two or more `Move`s to registers that follow one another, as far as no formula takes one in.
+    fn arguments(&self, fast: &[FastOp], ops: &[Op], live_after: &[Registers]) -> Option<(FastOp, usize)> {
+        let FastOp::Move { to: first, .. } = fast[0] else { return None };
+        let (mut sources, mut last_uses, mut count) = ([0; 8], 0, 0);
+        while let Some(&FastOp::Move { to, from, is_last_use }) = fast.get(count)
+            && count < sources.len()
+            && usize::from(to) == usize::from(first) + count
+            && from < first
+            && (count == 0 || self.folder().prefix(&ops[count..], &live_after[count..]).is_none())
+        {
+            (sources[count], last_uses) = (from, last_uses | u8::from(is_last_use) << count);
+            count += 1;
+        }
+        (count > 1)
+            .then_some((FastOp::Arguments { to: first, count: count as u8, last_uses, from: sources }, count))
+    }
+
     /// `list += [item]`.
     fn append(&self, ops: &[Op], live_after: &[Registers]) -> Option<(FastOp, usize)> {
         let [Op::List { to: made, first: item, count: 1 }, add, ..] = *ops else { return None };
@@ -112,4 +133,25 @@ impl<'f> Fuser<'f> {
         };
         Some((op, 2))
     }
+}
+
+/// A native that is given variables in the order in which they lie, as a wrapper's parameters do, can read them there.
+fn native_in_place(fast: &[FastOp]) -> Option<(FastOp, usize)> {
+    let FastOp::Move { to, from: first, .. } = fast[0] else { return None };
+    let mut last_uses = 0;
+    for (op, count) in fast.iter().zip(0..8) {
+        match *op {
+            FastOp::Move { to: target, from, is_last_use }
+                if (target.wrapping_sub(to), from.wrapping_sub(first)) == (count, count) && from < to =>
+            {
+                last_uses |= u8::from(is_last_use) << count
+            }
+            FastOp::Native { first: start, count: given, native } if (start, given) == (to, count) => {
+                let op = FastOp::NativeInPlace { to, first, count, last_uses, native };
+                return Some((op, usize::from(count) + 1));
+            }
+            _ => break,
+        }
+    }
+    None
 }

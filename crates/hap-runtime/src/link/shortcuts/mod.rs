@@ -4,8 +4,10 @@ mod comparisons;
 mod fast_ops;
 mod folding;
 mod formula;
+mod frame;
 mod fusing;
 mod liveness;
+mod members;
 mod patterns;
 mod plans;
 mod productions;
@@ -14,7 +16,7 @@ mod sequels;
 pub(crate) use comparisons::{Comparison, FieldTest, Variable};
 pub(crate) use fast_ops::{FastOp, WINDOW, room_for};
 pub(crate) use folding::{Folded, MAX_FOLDED_OPS};
-pub(crate) use formula::{BuiltIn, Formula, FormulaId, Kind, Operator};
+pub(crate) use formula::{BuiltIn, Formula, FormulaId, FormulaRun, Kind, Kinds, Operator};
 pub(crate) use patterns::Pattern;
 pub(crate) use plans::{ActPlan, CallPlan, QuickStep, RangePlan, StepPlan};
 pub(crate) use productions::ProductionPlan;
@@ -60,7 +62,8 @@ impl Shortcuts {
         let comparisons = program.codes.values().map(|code| comparisons::of(program, code)).collect();
         let acts = plans::for_acts(program, constants);
         let terms = &fast_ops::term_natives(program);
-        let mut fuser = Fuser { program, constants, terms, formulas: Table::default() };
+        let members = &members::SoleMembers::of(program);
+        let mut fuser = Fuser { program, constants, terms, members, formulas: Table::default() };
         let steps = plans::for_steps(
             &mut fuser,
             has_scope,
@@ -88,7 +91,7 @@ impl Shortcuts {
         sequels::join_steps(program, has_scope, &steps, &mut fused);
         Self {
             forwarders: fast_ops::forwarders(program, &single),
-            productions: productions::plans(program, scenes),
+            productions: productions::plans(program, has_scope, scenes),
             patterns: program.triggers.values().map(|trigger| patterns::of(&mut fuser, trigger)).collect(),
             single,
             fused,

@@ -1,11 +1,11 @@
 //! Plans for the commonest steps: what can be known of each before it runs.
 
+use super::members::SoleMembers;
 use super::sequels::{Sequel, first_step, is_directed, sequel};
-use super::{Comparisons, FormulaId, Fuser};
+use super::{Comparisons, FormulaId, FormulaRun, Fuser};
 use crate::link::classes::layer_of;
 use crate::value::Value;
 use hap_ir::*;
-use rustc_hash::FxHashMap;
 use std::num::NonZero;
 
 #[derive(Clone, Copy)]
@@ -13,6 +13,8 @@ pub(crate) struct StepPlan {
     pub quick: QuickStep,
     /// Whether `quick` is of a kind that needs no interpreter, and changes nothing in the forest but its thread's step.
     pub is_plain: bool,
+    /// It is a persistent call with no arguments, and with no annotation that a restart would have to evaluate.
+    pub has_plain_rounds: bool,
     pub on_success: Sequel,
     /// For an annotated step, what follows [`Sequel::LeaveNode`].
     pub outside: Sequel,
@@ -33,6 +35,13 @@ pub(crate) enum QuickStep {
         uses: u64,
         /// Its duration, if it does nothing else, holds some resource, and is in a story with no joint production.
         idle_ticks: Option<NonZero<u32>>,
+    },
+    /// The same for an act that is given just its parameters, each by a formula.
+    ActWith {
+        act: ActId,
+        uses: u64,
+        arguments: FormulaRun,
+        locals: Slot,
     },
     /// A call by name, with no named arguments.
     Call(CallPlan),
@@ -60,8 +69,8 @@ pub(crate) enum QuickStep {
 pub(crate) struct CallPlan {
     pub name: NameId,
     pub count: Reg,
-    /// The code for its arguments, and if each is a formula, the first of those.
-    pub arguments: Option<(CodeId, Option<FormulaId>)>,
+    /// The code for its arguments, and their formulas if each has one.
+    pub arguments: Option<(CodeId, Option<FormulaRun>)>,
 }
 
 /// A `for` over a range.
@@ -111,19 +120,14 @@ pub(super) fn for_steps(
     comparisons: &Comparisons,
     has_scenes: bool,
 ) -> Table<StepId, StepPlan> {
-    let (program, constants) = (fuser.program, fuser.constants);
-    let sole_acts = sole_acts(program);
+    let (program, constants, members) = (fuser.program, fuser.constants, fuser.members);
     let mut quick = |step: &Step| match &step.kind {
         StepKind::Call(Call { callee: Callee::Name(name), shape, arguments, .. }) => {
             let Shape { count, named } = &program.shapes[*shape];
-            let is_bare = step.annotations.is_none() && *count == 0;
-            quick_act(program, step, &sole_acts, *name, acts, has_scenes).filter(|_| is_bare).or_else(|| {
-                named.is_empty().then(|| {
-                    let formulas = |code| fuser.results(program.ops_of(Expr::Code(code)), *count);
-                    let arguments = arguments.zip(arguments.map(formulas));
-                    QuickStep::Call(CallPlan { name: *name, count: *count, arguments })
-                })
-            })
+            let formulas = |code| fuser.results(program.ops_of(Expr::Code(code)), *count);
+            let arguments = arguments.zip(arguments.map(formulas));
+            let call = named.is_empty().then_some(CallPlan { name: *name, count: *count, arguments })?;
+            Some(quick_act(program, step, members, call, acts, has_scenes).unwrap_or(QuickStep::Call(call)))
         }
         StepKind::Block(block) | StepKind::Loop { start: None, test: None, body: block } => {
             let first = first_step(program, has_scope, *block).filter(|_| step.may_pause())?;
@@ -155,6 +159,11 @@ pub(super) fn for_steps(
         StepPlan {
             quick,
             is_plain: matches!(quick, Count { .. } | Range(_) | Test { .. } | Enter { .. } | Defer(_)),
+            has_plain_rounds: matches!(
+                (quick, on_success),
+                (Call(CallPlan { count: 0, .. }), Some(Sequel::Restart))
+            ) && step.may_pause()
+                && step.annotations.as_ref().is_some_and(|annotations| annotations.declared.is_empty()),
             on_success: on_success.unwrap_or(Sequel::Unknown),
             outside: outside.unwrap_or(Sequel::Unknown),
         }
@@ -162,33 +171,29 @@ pub(super) fn for_steps(
     program.steps.iter().map(plan).collect()
 }
 
-/// For each member's name, its act if that is all that any layer says of the name.
-fn sole_acts(program: &Program) -> FxHashMap<NameId, Option<ActId>> {
-    let mut acts = FxHashMap::default();
-    for layer in program.layers.values() {
-        for (name, member) in &layer.members {
-            let act = if let Member::Act(act) = member { Some(*act) } else { None };
-            acts.entry(*name).and_modify(|sole| *sole = None).or_insert(act);
-        }
-        acts.extend(layer.without.iter().map(|name| (*name, None)));
-    }
-    acts
-}
-
 fn quick_act(
     program: &Program,
     step: &Step,
-    sole_acts: &FxHashMap<NameId, Option<ActId>>,
-    name: NameId,
+    members: &SoleMembers,
+    call: CallPlan,
     acts: &Table<ActId, ActPlan>,
     has_scenes: bool,
 ) -> Option<QuickStep> {
-    let id = (*sole_acts.get(&name)?)?;
+    let id = members.act(call.name)?;
     let act = &program.acts[id];
     let is_had = act.layer <= LayerId::STORY || act.layer == layer_of(program, step.block);
     let (uses, ticks) = (acts[id].uses?, acts[id].ticks.filter(|_| acts[id].is_idle && !has_scenes));
     let idle_ticks = ticks.filter(|_| uses != 0).and_then(|ticks| NonZero::new(ticks.try_into().ok()?));
-    (is_had && act.locals.is_empty()).then_some(QuickStep::Act { act: id, uses, idle_ticks })
+    (is_had && step.annotations.is_none() && act.parameters.len() == call.count.into()).then_some(())?;
+    match call.arguments {
+        Some((_, arguments)) => Some(QuickStep::ActWith {
+            act: id,
+            uses,
+            arguments: arguments?,
+            locals: act.locals.len().try_into().ok()?,
+        }),
+        None => act.locals.is_empty().then_some(QuickStep::Act { act: id, uses, idle_ticks }),
+    }
 }
 
 /// The field and the number of a code that is only `field += number`.
@@ -244,6 +249,6 @@ fn quick_range(fuser: &mut Fuser, kind: &StepKind, has_scope: &Table<BlockId, bo
     let body = first_step(program, has_scope, body).filter(|_| skip as usize == stores.len() + 2)?;
     let stores = [advance, Op::SetLocal { from: 1, up: 0, slot: end }, Op::ReturnNil];
     let bounds = program.ops_of(Expr::Code(start)).strip_suffix(&stores);
-    let bounds = bounds.and_then(|ops| fuser.results(&[ops, &[Op::ReturnNil]].concat(), 2));
+    let bounds = bounds.and_then(|ops| fuser.results(&[ops, &[Op::ReturnNil]].concat(), 2)).map(|run| run.first);
     Some(QuickStep::Range(RangePlan { bounds, state: [next, end], variable, body }))
 }

@@ -104,7 +104,7 @@ impl Reader<'_> {
             self.budget.spend(value.measure().size as usize)?;
             let native =
                 restore(&value).map_err(|_| LoadError::Damaged("a library cannot read its state"))?;
-            *self.tree.machine.world.native_state_mut(entity.id, index as u8) = Some(native);
+            *self.tree.machine.world.native_states.entry(entity.id, index as u8) = Some(native);
         }
         let mut spent = Vec::new();
         for trigger in &saved.spent {

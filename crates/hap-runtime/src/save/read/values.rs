@@ -93,7 +93,7 @@ impl Reader<'_> {
         self.builder().record_mut(record).step = step;
         let declared = step.map_or(&[][..], |step| self.tree.tables.declared_on(step));
         self.budget.spend(declared.len().saturating_mul(known.len() + SLOT_WORK))?;
-        self.builder().record_mut(record).annotations = vec![Value::Nil; declared.len()];
+        self.builder().record_mut(record).annotations = smallvec::smallvec![Value::Nil; declared.len()];
         for (index, annotation) in declared.iter().enumerate() {
             let value = match known.iter().find(|(id, _)| *id == annotation.0) {
                 Some((_, value)) => value.clone(),

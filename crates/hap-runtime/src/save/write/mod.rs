@@ -157,20 +157,16 @@ impl Writer<'_> {
 
     fn extras(&mut self, id: EntityId) -> Option<format::Extras> {
         let (world, own) = (self.world, self.forest.belongings(id));
-        if own.is_none() && world.streams(id).is_none() {
-            return None;
-        }
         let natives = self
             .machine
             .libraries()
             .iter()
             .zip(0..)
-            .filter_map(|(library, index)| Some((library, world.native_state(id, index)?)));
+            .filter_map(|(library, index)| Some((library, world.native_states.get(id, index)?.save())))
+            .filter(|(_, state)| !state.is_nil());
         let mut extras = format::Extras {
             streams: streams(world.streams(id)),
-            natives: natives
-                .map(|(library, state)| (library.name.into(), self.value(&state.save())))
-                .collect(),
+            natives: natives.map(|(library, state)| (library.name.into(), self.value(&state))).collect(),
             spent: Vec::new(),
             unread: Vec::new(),
             history: Vec::new(),
@@ -193,7 +189,10 @@ impl Writer<'_> {
                 own.requests.iter().map(|(goal, asked)| (self.value(goal), request(asked))).collect();
             extras.interrupted = own.has_unqueued_threads;
         }
-        Some(extras)
+        let format::Extras { streams, natives, spent, unread, history, requests, interrupted, .. } = &extras;
+        let lengths =
+            [streams.len(), natives.len(), spent.len(), unread.len(), history.len(), requests.len()];
+        (lengths != [0; 6] || *interrupted).then_some(extras)
     }
 
     fn event(&mut self, letter: &Letter) -> (format::Value, format::Cause) {

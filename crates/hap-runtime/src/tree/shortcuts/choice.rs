@@ -1,48 +1,14 @@
-//! Choosing among *plain* productions, as most are: those with one try, whose conditions bind nothing, and whose
-//! specificity is a constant or a formula. The goal's arguments stand in for each one's frame, so only the winner gets a
-//! frame of its own.
+//! Choosing among [plain productions](super::ranking), of which only the winner gets a frame.
 
-use crate::link::shortcuts::{Comparison, FieldTest, FormulaId, ProductionPlan};
-use crate::link::{Tables, is_of_interest};
+use super::ranking::rank_in_full;
+use crate::link::shortcuts::ProductionPlan;
 use crate::tree::choice::Candidate;
 use crate::tree::outcomes::Signal;
 use crate::tree::{Level, NodeId, OwnPriority, Role, Site, ThreadId, Tree};
 use crate::value::Value;
-use crate::vm::{Formulas, Machine, test_comparisons};
+use crate::vm::{Formulas, test_comparisons};
 use crate::world::{Choices, FrameId};
-use arrayvec::ArrayVec;
-use hap_ir::{Base, ClassId, CodeId, Expr, Op, ProductionId, Repeats, StepId};
-
-/// What is known of each set of [`Choices`], by its start.
-#[derive(Clone, Default)]
-pub(in crate::tree) struct PlainChoices(Vec<Known>);
-
-#[derive(Clone, Default)]
-enum Known {
-    #[default]
-    Nothing,
-    NotPlain,
-    Plain(Box<[PlainChoice]>),
-}
-
-#[derive(Clone)]
-struct PlainChoice {
-    production: ProductionId,
-    /// Its `when` and then its context, as far as it has them.
-    tests: ArrayVec<(CodeId, QuickTest), 2>,
-    /// The fields that its context reads while it holds, as bits, or 0 if it may read anything else.
-    context_fields: u64,
-    /// Its specificity, unless `score` works that out, and its layer.
-    rank: (f64, u32),
-    score: Option<(CodeId, FormulaId)>,
-}
-
-#[derive(Clone)]
-enum QuickTest {
-    No,
-    Fields(Box<[FieldTest]>),
-    Formula(FormulaId),
-}
+use hap_ir::{ProductionId, StepId};
 
 /// The production that has been chosen.
 #[derive(Clone, Copy)]
@@ -50,92 +16,6 @@ struct Winner {
     production: ProductionId,
     frame: FrameId,
     context_fields: u64,
-}
-
-impl PlainChoices {
-    /// A goal's productions must all be plain, be few, and have as many parameters.
-    #[cold]
-    fn learn(&mut self, tables: &Tables, class: ClassId, start: usize, productions: &[(ProductionId, u32)]) {
-        let all: Option<Box<[_]>> =
-            productions.iter().map(|(id, layer)| PlainChoice::of(tables, class, *id, *layer)).collect();
-        let all = all.filter(|all| {
-            let parameters = |one: &PlainChoice| tables.shortcuts.productions[one.production].parameters;
-            all.len() <= u32::BITS as usize && all.iter().all(|one| parameters(one) == parameters(&all[0]))
-        });
-        self.0.resize(self.0.len().max(start + 1), Known::Nothing);
-        self.0[start] = all.map_or(Known::NotPlain, Known::Plain);
-    }
-}
-
-impl PlainChoice {
-    fn of(tables: &Tables, class: ClassId, id: ProductionId, layer: u32) -> Option<Self> {
-        let (program, production) = (&tables.program, &tables.program.productions[id]);
-        let parameters = production.parameters.len();
-        let (specificity, score) = match production.specificity {
-            Some(Expr::Constant(constant)) => (tables.constants[constant].as_number("").ok()?, None),
-            Some(Expr::Code(code)) if let Some(formula) = tables.shortcuts.whole[code] => {
-                (0.0, Some((code, formula)))
-            }
-            None if production.declared.is_empty() => (0.0, None),
-            _ => return None,
-        };
-        let needs_frame = |op: &Op| match *op {
-            Op::GetLocal { up, slot, .. } => up > 0 || usize::from(slot) >= parameters,
-            Op::Assign { assignment, .. } => {
-                matches!(program.assignments[assignment].base, Base::Local { .. })
-            }
-            Op::SetLocal { .. } | Op::SkipIfTried { .. } => true,
-            _ => false,
-        };
-        let tests = [production.when, production.monitors.context];
-        let binds = tests
-            .into_iter()
-            .chain([score.map(|(code, _)| code)])
-            .flatten()
-            .any(|code| program.ops_of(Expr::Code(code)).iter().any(needs_frame));
-        let quick = |test: CodeId| QuickTest::of(tables, class, test);
-        let context_fields = match production.monitors.context.map(quick) {
-            Some(QuickTest::Fields(tests)) => {
-                tests.iter().try_fold(0, |bits, test| Some(bits | 1_u64.checked_shl(test.slot as u32)?))
-            }
-            _ => None,
-        };
-        let is_unlimited = production.tries.is_none() && production.repeats == Repeats::default();
-        (is_unlimited && !production.is_joint && !binds).then(|| Self {
-            production: id,
-            tests: tests.into_iter().flatten().map(|test| (test, quick(test))).collect(),
-            context_fields: context_fields.unwrap_or(0),
-            rank: (specificity, layer),
-            score,
-        })
-    }
-}
-
-impl QuickTest {
-    fn of(tables: &Tables, class: ClassId, test: CodeId) -> Self {
-        let of_fields =
-            |all: &[Comparison]| all.iter().map(|one| one.of_field(&tables.classes[class])).collect();
-        match tables.shortcuts.comparisons[test].as_deref().and_then(of_fields) {
-            Some(tests) => Self::Fields(tests),
-            None => tables.shortcuts.whole[test].map_or(Self::No, Self::Formula),
-        }
-    }
-
-    #[inline(always)]
-    fn holds(&self, machine: &mut Machine, formulas: &Formulas) -> Option<bool> {
-        match self {
-            Self::No => None,
-            Self::Formula(formula) => formulas.truth(machine, *formula),
-            Self::Fields(tests) => {
-                let fields = machine.world.fields(machine.agent());
-                tests
-                    .iter()
-                    .map(|test| test.holds(fields))
-                    .find(|holds| *holds != Some(true))
-                    .unwrap_or(Some(true))
-            }
-        }
-    }
 }
 
 /// Returns the winner, if any, of a goal whose productions are all plain.
@@ -172,9 +52,8 @@ fn winner(tree: &mut Tree, thread: ThreadId, node: NodeId) -> Option<Option<Winn
 /// Whether nothing listens for a goal of the running agent's, or conflicts with it.
 #[inline(always)]
 pub(super) fn is_unheard(tree: &Tree, choices: Choices, step: StepId) -> bool {
-    let class = &tree.tables.classes[tree.machine.me().class];
-    let is_heard = is_of_interest(class.any_interest, || choices.annotated);
-    !is_heard && tree.tables.annotated[step] == 0 && class.rivals.is_empty()
+    tree.tables.classes[tree.machine.me().class].ignores_goal(choices.annotated)
+        && tree.tables.annotated[step] == 0
 }
 
 /// Chooses again for a goal that is unheard, and that no script has got hold of.
@@ -229,53 +108,31 @@ fn watch_context(tree: &mut Tree, node: NodeId, fields: u64) {
 
 #[inline(never)]
 fn choose_among(tree: &mut Tree, site: Site, choices: Choices, failed: u32) -> Option<Option<Winner>> {
-    let (start, known) = (choices.start as usize, &mut tree.forest.plain_choices);
-    if matches!(known.0.get(start), None | Some(Known::Nothing)) {
-        known.learn(
-            tree.tables,
-            tree.machine.me().class,
-            start,
-            tree.machine.world.members.productions(choices),
-        );
-    }
-    // They are taken out, since a test may need the whole tree.
-    let Known::Plain(all) = std::mem::replace(&mut known.0[start], Known::NotPlain) else { return None };
-    let best = best_of(tree, site, &all, failed);
-    let first =
-        all.get(best.unwrap_or(0).trailing_zeros() as usize).map(|it| (it.production, it.context_fields));
-    tree.forest.plain_choices.0[start] = Known::Plain(all);
-    let (best, Some((production, context_fields))) = (best?, first) else { return Some(None) };
+    let parameters = tree.forest.plain_choices.of(tree.tables, tree.machine, choices)?.parameters;
+    can_stand_in(tree, site.node, parameters).then_some(())?;
+    tree.machine.set_frame(site.frame);
+    let mut goal = tree.forest.plain_choices.of(tree.tables, tree.machine, choices)?;
+    let best = match Formulas::with(
+        tree.tables,
+        tree.machine,
+        #[inline(always)]
+        |formulas| goal.rank_by_formulas(formulas, failed),
+    ) {
+        Some(best) => best,
+        None => {
+            let best = rank_in_full(tree, site, choices, failed)?;
+            goal = tree.forest.plain_choices.of(tree.tables, tree.machine, choices)?;
+            best
+        }
+    };
+    let Some(first) = goal.choices.get(best.trailing_zeros() as usize) else { return Some(None) };
+    let (production, context_fields) = (first.production, first.context_fields);
     Some(Some(if best.is_power_of_two() {
         let frame = frame_for(tree, &tree.tables.shortcuts.productions[production], site.frame);
         Winner { production, frame, context_fields }
     } else {
         draw(tree, site, choices, best)
     }))
-}
-
-/// Returns a bit for each production that ranks highest.
-#[inline(always)]
-fn best_of(tree: &mut Tree, site: Site, all: &[PlainChoice], failed: u32) -> Option<u32> {
-    let plans = &tree.tables.shortcuts.productions;
-    can_stand_in(tree, site.node, plans[all[0].production].parameters).then_some(())?;
-    let formulas = Formulas::new(tree.tables, tree.machine)?;
-    tree.machine.set_frame(site.frame);
-    let (mut best, mut best_rank) = (0_u32, (f64::NEG_INFINITY, 0));
-    for (index, choice) in all.iter().enumerate().filter(|(index, _)| failed & 1 << index == 0) {
-        let (fixed, layer) = choice.rank;
-        let passes = |(code, quick): &(CodeId, QuickTest)| {
-            quick.holds(tree.machine, &formulas).unwrap_or_else(|| passes_in_full(tree, *code, site))
-        };
-        if choice.tests.iter().all(passes)
-            && let Some(specificity) =
-                choice.score.map_or(Some(fixed), |score| specificity(tree, &formulas, score, site))
-            && (specificity, layer) >= best_rank
-        {
-            best = if (specificity, layer) == best_rank { best } else { 0 } | 1 << index;
-            best_rank = (specificity, layer);
-        }
-    }
-    Some(best)
 }
 
 /// Each of those that tie gets a frame of its own, for its `weight`.
@@ -328,26 +185,4 @@ fn applies(tree: &Tree) -> bool {
 fn can_stand_in(tree: &Tree, node: NodeId, parameters: usize) -> bool {
     tree.machine.world.frames.argument_count(tree.forest.nodes[node].goal().arguments) == parameters
         && (parameters == 0 || tree.shape_of(node).named.is_empty())
-}
-
-/// `None` if it went wrong.
-#[inline(always)]
-fn specificity(
-    tree: &mut Tree,
-    formulas: &Formulas,
-    (code, formula): (CodeId, FormulaId),
-    site: Site,
-) -> Option<f64> {
-    formulas.number(tree.machine, formula).or_else(|| specificity_in_full(tree, code, site))
-}
-
-#[cold]
-fn specificity_in_full(tree: &mut Tree, code: CodeId, site: Site) -> Option<f64> {
-    let span = &tree.program().codes[code].span;
-    tree.attempt(site, |tree| tree.vm().evaluate_number(Expr::Code(code), "`specificity`", span))
-}
-
-#[inline(never)]
-fn passes_in_full(tree: &mut Tree, test: CodeId, site: Site) -> bool {
-    tree.attempt(site, |tree| tree.vm().purely(|vm| vm.holds(test))) == Some(true)
 }

@@ -81,9 +81,11 @@ fn go_round(
         return None;
     }
     if task == Task::Start {
-        let (first, formulas) = (range.bounds?, Formulas::new(tables, machine)?);
+        let first = range.bounds?;
         machine.set_frame(frame);
-        let bounds = [formulas.number(machine, first)?, formulas.number(machine, FormulaId(first.0 + 1))?];
+        let bounds = Formulas::with(tables, machine, |formulas| {
+            Some([formulas.number(first)?, formulas.number(FormulaId(first.0 + 1))?])
+        })?;
         let locals = machine.world.frames.locals_mut(frame);
         range
             .state

@@ -2,13 +2,15 @@
 
 use super::choice::{is_unheard, start_unheard};
 use super::plain_steps::{Halt, run_plain_steps};
+use super::rounds::start_next_round;
 use super::succeed;
 use crate::limits::STEP_WORK;
+use crate::link::Tables;
 use crate::link::shortcuts::{CallPlan, QuickStep};
 use crate::tree::outcomes::Signal;
-use crate::tree::{ActCall, ActEnd, ActState, Forest, Task, ThreadId, ThreadState, Tree};
+use crate::tree::{ActCall, ActEnd, ActState, Forest, Sleep, Task, ThreadId, ThreadState, Tree};
 use crate::value::Value;
-use crate::vm::{Formulas, Position, count_in_field};
+use crate::vm::{Machine, Position, count_in_field, frame_by_formulas};
 use crate::world::{Found, FrameId};
 use hap_ir::{ActId, Step, StepId, StepKind};
 
@@ -35,8 +37,12 @@ pub(in crate::tree) fn run_steps(tree: &mut Tree, id: ThreadId, pause_below: u64
     thread.state = ThreadState::Ready(task);
     tree.machine.meter.try_spend(STEP_WORK).then_some(())?;
     let stepped = match *quick {
-        QuickStep::Act { act, uses, .. } => {
-            tree.claim(id, ActCall { act, frame: FrameId::NONE, uses });
+        QuickStep::Act { .. } | QuickStep::ActWith { .. } => {
+            act_call(tree.tables, tree.machine, thread.frame, quick).map(|call| _ = tree.claim(id, call))
+        }
+        QuickStep::Wait(ticks) => {
+            let until = tree.machine.world.tick().saturating_add(ticks);
+            tree.forest.sleep(tree.machine, id, ThreadState::Sleeping(Sleep::Wait, until));
             Some(())
         }
         QuickStep::Call(ref plan) => call(tree, id, plan),
@@ -47,6 +53,24 @@ pub(in crate::tree) fn run_steps(tree: &mut Tree, id: ThreadId, pause_below: u64
         tree.machine.meter.refund(STEP_WORK);
     }
     stepped
+}
+
+/// For a step in this frame, if it is an act that needs no lookup and no interpreter.
+#[inline(always)]
+pub(super) fn act_call(
+    tables: &Tables,
+    machine: &mut Machine,
+    frame: FrameId,
+    quick: &QuickStep,
+) -> Option<ActCall> {
+    match *quick {
+        QuickStep::Act { act, uses, .. } => Some(ActCall { act, frame: FrameId::NONE, uses }),
+        QuickStep::ActWith { act, uses, arguments, locals } => {
+            machine.set_frame(frame);
+            Some(ActCall { act, frame: frame_by_formulas(tables, machine, arguments, locals.into())?, uses })
+        }
+        _ => None,
+    }
 }
 
 /// Runs a mental step, an `if` or a loop, and as many more as its code goes on to.
@@ -136,15 +160,13 @@ fn frame_of_arguments(
         return Some(machine.world.frames.add(len, FrameId::NONE));
     };
     machine.set_frame(tree.forest.threads[id].frame);
-    formulas
-        .and_then(|first| Formulas::new(tree.tables, machine)?.frame_of(machine, first, count, len))
-        .or_else(|| {
-            tree.attempt(tree.forest.site_of(id), |tree| {
-                tree.vm()
-                    .frame_of_arguments(code, count, len, step.may_pause())
-                    .map_err(|fault| fault.at(step.span))
-            })
+    formulas.and_then(|run| frame_by_formulas(tree.tables, machine, run, len)).or_else(|| {
+        tree.attempt(tree.forest.site_of(id), |tree| {
+            tree.vm()
+                .frame_of_arguments(code, count, len, step.may_pause())
+                .map_err(|fault| fault.at(step.span))
         })
+    })
 }
 
 /// Runs a `defer` that only counts in a field.
@@ -165,8 +187,20 @@ pub(in crate::tree) fn end_lone_due(tree: &mut Tree, is_settled: bool) -> Option
     }
     tree.forest.agent_mut(agent).first_due = ThreadId::NONE;
     tree.forest.turn.last = id;
-    tree.end_due_thread(id);
-    if !is_settled || tree.machine.watches.has_woken_any() || tree.forest.ready_count() > 0 {
+    let signal = tree.end_timer(id);
+    let is_alone =
+        |tree: &Tree| is_settled && !tree.machine.watches.has_woken_any() && tree.forest.ready_count() == 0;
+    if matches!(signal, Signal::Step(true))
+        && is_alone(tree)
+        && tree.forest.returned.is_nil()
+        && !tree.must_stop()
+        && !tree.machine.tracer.is_on()
+        && start_next_round(tree.tables, tree.machine, tree.forest, id).is_some()
+    {
+        return Some(());
+    }
+    tree.carry_up(id, signal);
+    if !is_alone(tree) {
         std::mem::take(&mut tree.forest.turn.last)
             .to_option()
             .into_iter()

@@ -114,20 +114,27 @@ impl<'c, 'a> Context<'c, 'a> {
 
     /// This library's state for the entity, if it has any yet. A watch that reads it is told when it changes.
     ///
-    /// Any change that is made through this must be one that no script can tell, such as filling a cache.
+    /// Any change that is made through this must be one that no script can tell, such as filling a cache, unless
+    /// [`note_change`](Self::note_change) follows it.
     #[inline(always)]
     pub fn state<T: NativeState>(&mut self) -> Option<&mut T> {
         let entity = self.this()?;
         self.vm.machine.watches.note_read(Key::native(entity.id, self.library));
-        (self.vm.machine.world.existing_native_state(entity.id, self.library)? as &mut dyn Any).downcast_mut()
+        (self.vm.machine.world.native_states.get_mut(entity.id, self.library)? as &mut dyn Any).downcast_mut()
     }
 
     /// The same, to change it. Only an impure native or `start_turn` may.
     pub fn state_mut<T: NativeState + Default>(&mut self) -> Outcome<&mut T> {
+        self.note_change();
+        self.state_unseen()
+    }
+
+    /// Tells the watches of a change that has been made to the state in any other way.
+    #[inline]
+    pub fn note_change(&mut self) {
         if let Some(entity) = self.this() {
             self.vm.machine.watches.notify(Key::native(entity.id, self.library));
         }
-        self.state_unseen()
     }
 
     /// The same, for a change that no script can tell, such as filling a cache. Watches are not told.
@@ -140,7 +147,7 @@ impl<'c, 'a> Context<'c, 'a> {
         }
         let entity = self.this().ok_or_else(|| fault("there is no `self` here"))?;
         let state =
-            self.vm.machine.world.native_state_mut(entity.id, self.library).get_or_insert_with(new::<T>);
+            self.vm.machine.world.native_states.entry(entity.id, self.library).get_or_insert_with(new::<T>);
         let state = (&mut **state as &mut dyn Any).downcast_mut();
         state.ok_or_else(|| fault("a library asked for a state that is not its own"))
     }

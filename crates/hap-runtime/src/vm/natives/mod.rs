@@ -29,8 +29,8 @@ pub struct Native {
 pub struct Library {
     pub name: &'static str,
     pub natives: &'static [Native],
-    /// Runs first in the turn after [`Context::call_next_turn`].
-    pub start_turn: Option<fn(&mut Context) -> Outcome<()>>,
+    /// Runs first in the turn after [`Context::call_next_turn`], and in each further turn for as long as it gives true.
+    pub start_turn: Option<fn(&mut Context) -> Outcome<bool>>,
     /// Reads back what [`NativeState::save`] wrote. Values that an edited script has lost come back as `nil`.
     pub restore: Option<Restore>,
 }

@@ -2,6 +2,7 @@
 
 use super::{Context, Library, Native};
 use crate::error::Outcome;
+use crate::link::event_named;
 use crate::trace::TraceEvent;
 use crate::value::Value;
 use crate::vm::{GoalRequest, Reflect};
@@ -18,6 +19,7 @@ const NATIVES: &[Native] = &[
     Native { signature: Signature::pure("_team_of", &["goal"], ""), function: |cx, args| cx.vm.reflect(Reflect::TeamOf(&args[0])) },
     Native { signature: Signature::pure("_is_resuming", &["goal"], ""), function: |cx, args| cx.vm.reflect(Reflect::IsResuming(&args[0])) },
     Native { signature: Signature::pure("_settled_annotation", &["goal", "name"], ""), function: settled_annotation },
+    Native { signature: Signature::pure("_has_generators", &["kind"], ""), function: has_generators },
     Native { signature: Signature::impure("_succeed_goal", &["goal"], ""), function: |cx, args| ask(cx, args, GoalRequest::Succeed) },
     Native { signature: Signature::impure("_fail_goal", &["goal"], ""), function: |cx, args| ask(cx, args, GoalRequest::Fail) },
     Native { signature: Signature::impure("_suspend_goal", &["goal"], ""), function: |cx, args| ask(cx, args, GoalRequest::Suspend) },
@@ -36,6 +38,15 @@ fn ask(cx: &mut Context, args: &[Value], request: GoalRequest) -> Outcome<Value>
 
 fn settled_annotation(cx: &mut Context, args: &[Value]) -> Outcome<Value> {
     cx.vm.reflect(Reflect::SettledAnnotation(&args[0], args[1].as_text("the name of an annotation")?))
+}
+
+fn has_generators(cx: &mut Context, args: &[Value]) -> Outcome<Value> {
+    let kind = event_named(cx.program(), &args[0]).ok_or_else(|| {
+        args[0]
+            .is_not("the argument of `has_generators`", "the name of an event")
+            .help("leave out its fields")
+    })?;
+    Ok(cx.this().is_some_and(|this| cx.vm.tables.classes[this.class].has_generators(kind)).into())
 }
 
 fn report(cx: &mut Context, args: &[Value]) -> Outcome<Value> {

@@ -28,6 +28,43 @@ pub(super) fn call_term(
     Ok(())
 }
 
+/// Each source lies below `first`, and has a bit in `last_uses` if it can be moved.
+#[inline(never)]
+pub(super) fn pass_arguments(registers: &mut [Value; WINDOW], first: u8, sources: &[u8], mut last_uses: u8) {
+    let (below, arguments) = registers.split_at_mut(first.into());
+    for (argument, source) in arguments.iter_mut().zip(sources) {
+        match &mut below[usize::from(*source)] {
+            &mut Value::Number(number) => argument.set_number(number),
+            &mut Value::Entity(entity) => argument.set(Value::Entity(entity)),
+            &mut Value::Function(function) => argument.set(Value::Function(function)),
+            &mut Value::Goal(goal) => argument.set(Value::Goal(goal)),
+            Value::Nil => argument.set(Value::Nil),
+            other => argument.store(other, last_uses & 1 == 1),
+        }
+        last_uses >>= 1;
+    }
+}
+
+/// An argument with a bit in `last_uses` is dropped afterwards, or a later change to what it shares would copy that.
+#[inline(never)]
+pub(super) fn call_native_in_place(
+    vm: &mut Vm,
+    registers: &mut [Value; WINDOW],
+    [to, first, count, last_uses]: [u8; 4],
+    native: NativeId,
+    this: &Entity,
+) -> Outcome<()> {
+    let arguments = &mut registers[first.into()..][..count.into()];
+    let result = vm.call_native(native, *this, arguments)?;
+    for (argument, index) in arguments.iter_mut().zip(0..) {
+        if argument.is_shared() && last_uses >> index & 1 == 1 {
+            argument.set(Value::Nil);
+        }
+    }
+    registers[usize::from(to)].put(result);
+    Ok(())
+}
+
 /// Does what a function would that only gives the value of a term, without starting the interpreter.
 #[inline(always)]
 pub(in crate::vm) fn call_forwarder(

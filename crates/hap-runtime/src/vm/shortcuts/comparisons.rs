@@ -2,13 +2,14 @@
 //!
 //! This only reads, so after `None` the interpreter can start over.
 
+use super::parts::if_set;
 use crate::link::Tables;
 use crate::link::shortcuts::Variable;
 use crate::value::Value;
 use crate::vm::Machine;
 use crate::watches::WatchId;
 use crate::world::FrameId;
-use hap_ir::CodeId;
+use hap_ir::{CodeId, Expr, Op};
 
 /// For the running agent. It tells the watch that is being evaluated, if any, what it reads.
 #[inline(always)]
@@ -53,6 +54,23 @@ pub(crate) fn watch_comparisons(
         world.field_at(first + slot)
     })?;
     machine.watches.set_own_reads(watch, read).then_some(holds)
+}
+
+/// The same for a watch that is only one of those fields. It counts 1.
+#[inline]
+pub(crate) fn watch_field(
+    tables: &Tables,
+    machine: &mut Machine,
+    watch: WatchId,
+    expr: Expr,
+) -> Option<Value> {
+    let [Op::GetOwn { to, name }, Op::Return { value }] = *tables.program.ops_of(expr) else { return None };
+    let me =
+        Some(machine.me()).filter(|_| to == value && machine.is_optimised() && !machine.tracer.is_on())?;
+    let slot = tables.classes.get(me.class)?.slots.get(name)?;
+    let field = if_set(machine.world.field_if_alive(me, slot)?)?;
+    let is_noted = machine.watches.set_own_reads(watch, 1_u64.checked_shl(slot as u32)?);
+    (is_noted && machine.meter.try_spend(1)).then(|| field.copy())
 }
 
 #[inline(always)]

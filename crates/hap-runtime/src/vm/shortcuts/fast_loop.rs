@@ -1,10 +1,10 @@
 //! A tight loop for the commonest case of each [`FastOp`].
 
 use super::assign::{Change, append, assign, assign_item};
-use super::calls::{call_term, enter_function};
+use super::calls::{call_native_in_place, call_term, enter_function, pass_arguments};
 use super::evaluators::Evaluator;
 use super::formulas::{evaluate, is_near_call_depth, may_use_formulas};
-use super::parts::{Own, make_list, make_record, read_annotation, read_any_field, read_item};
+use super::parts::{Own, make_list, make_map, make_record, read_annotation, read_any_field, read_item};
 use crate::error::Fault;
 use crate::link::shortcuts::{FastOp, WINDOW};
 use crate::value::Value;
@@ -34,7 +34,11 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
         return Halt::NeedsStack;
     }
     let tables = vm.tables;
-    let ops = if may_use_formulas(vm.machine) { &tables.shortcuts.fused[..] } else { &tables.shortcuts.single[..] };
+    let mut ops = &tables.shortcuts.fused[..];
+    if !may_use_formulas(vm.machine) {
+        std::hint::cold_path();
+        ops = &tables.shortcuts.single;
+    }
     let mut own = Own::new(tables, vm.machine, frame.this);
     let mut pc = frame.pc as usize;
     let stack_len = stack.len();
@@ -70,7 +74,7 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
             }
             macro_rules! formula {
                 ($formula:expr, $method:ident, $spend:ident) => {{
-                    let (result, work) = or_singly!(evaluate(vm.machine, &own, registers, $formula, Evaluator::$method));
+                    let (result, work) = or_singly!(evaluate(vm.machine, Some(&vm.environment), &own, registers, $formula, Evaluator::$method));
                     or_singly!((work == 0 || vm.machine.meter.$spend(work)).then_some(result))
                 }};
             }
@@ -126,7 +130,7 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                         go_to!(next)
                     }
                     FastOp::StoreStored { to, formula, next } => {
-                        let (value, work) = or_singly!(evaluate(vm.machine, &own, registers, formula, Evaluator::stored));
+                        let (value, work) = or_singly!(evaluate(vm.machine, Some(&vm.environment), &own, registers, formula, Evaluator::stored));
                         or_singly!((work <= vm.machine.meter.budget().fuel).then_some(()));
                         copy_into!(r!(to), value);
                         if work > 0 { vm.machine.meter.charge(work) }
@@ -167,6 +171,14 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                         let assignment = &tables.program.assignments[assignment];
                         or_singly!(assign(vm.machine, &own, registers, assignment, Change::Append, (item, true)));
                         pc += 1
+                    }
+                    FastOp::Arguments { to, count, last_uses, ref from } => {
+                        pass_arguments(registers, to, &from[..count.into()], last_uses);
+                        go_to!(pc + usize::from(count))
+                    }
+                    FastOp::NativeInPlace { to, first, count, last_uses, native } => {
+                        pc += usize::from(count);
+                        or_fail!(call_native_in_place(vm, registers, [to, first, count, last_uses], native, &frame.this))
                     }
                     FastOp::NextStep { from, step, is_at_test, start, work } => {
                         or_singly!(vm.machine.try_next_step(from, Position { step, is_at_test }, work.into()));
@@ -219,6 +231,7 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                     }
                     FastOp::Record { to, first, count, record } => some!(make_record(&mut vm.machine.meter, registers, [to, first, count], record)),
                     FastOp::List { to, first, count } => some!(make_list(&mut vm.machine.meter, registers, [to, first, count])),
+                    FastOp::Map { to, first, count } => some!(make_map(&mut vm.machine.meter, registers, [to, first, count])),
                     FastOp::Text { to, first, template } => {
                         let text = or_fail!(vm.fill_template(template, &registers[first.into()..]));
                         r!(to).set(Value::Text(text))

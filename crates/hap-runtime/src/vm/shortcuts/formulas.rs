@@ -1,14 +1,14 @@
 //! Code that is all formulas needs no interpreter. Most conditions, annotations, arguments and lambdas are.
 
-use super::evaluators::{Evaluator, Scope};
+use super::evaluators::{Evaluator, Goals, Scope};
 use super::parts::{Own, Window};
 use crate::error::Outcome;
 use crate::link::Tables;
-use crate::link::shortcuts::{FormulaId, MAX_FOLDED_OPS, Pattern, WINDOW};
+use crate::link::shortcuts::{FormulaId, FormulaRun, MAX_FOLDED_OPS, Pattern, WINDOW};
 use crate::value::{Entity, Record, Value};
 use crate::vm::{Machine, Vm};
 use crate::world::FrameId;
-use hap_ir::{CodeId, FunctionId, FunctionKind, TriggerId};
+use hap_ir::{CodeId, FunctionId, FunctionKind, Id, TriggerId};
 use std::cell::Cell;
 use std::ops::ControlFlow;
 
@@ -30,79 +30,121 @@ pub(super) fn is_near_call_depth(machine: &Machine) -> bool {
 #[inline(always)]
 pub(super) fn evaluate<'s, T>(
     machine: &'s Machine,
+    goals: Goals<'s>,
     own: &'s Own<'s>,
     registers: &'s Window,
     formula: FormulaId,
     method: impl FnOnce(&'s Evaluator, &Scope<'s>) -> Option<T>,
 ) -> Option<(T, u64)> {
     let evaluator = machine.evaluators.get(formula);
-    let scope = Scope { machine, registers, own, work: Cell::new(evaluator.work) };
+    let scope = Scope { machine, goals, registers, own, work: Cell::new(evaluator.work) };
     method(evaluator, &scope).map(|result| (result, scope.work.get().into()))
 }
 
-/// Evaluates formulas for the running agent, in the current frame.
-pub(crate) struct Formulas<'t>(Own<'t>);
+/// Evaluates any number of formulas, in the current frame.
+pub(crate) struct Formulas<'s>(Scope<'s>);
 
-impl<'t> Formulas<'t> {
-    /// `None` if formulas cannot be used just now.
+impl Formulas<'_> {
+    /// Lets a task evaluate them for the running agent. Their work is spent only if it gives a result.
     #[inline(always)]
-    pub fn new(tables: &'t Tables, machine: &Machine) -> Option<Self> {
-        Self::of(tables, machine, machine.me())
-    }
-
-    /// The same with another `self`.
-    #[inline(always)]
-    fn of(tables: &'t Tables, machine: &Machine, this: Entity) -> Option<Self> {
-        (machine.is_optimised() && may_use_formulas(machine)).then(|| Self(Own::new(tables, machine, this)))
-    }
-
-    #[inline(always)]
-    pub fn number(&self, machine: &mut Machine, formula: FormulaId) -> Option<f64> {
-        let (number, work) = evaluate(machine, &self.0, &NO_REGISTERS, formula, Evaluator::number)?;
-        machine.meter.try_spend(work).then_some(number)
-    }
-
-    #[inline(always)]
-    pub fn truth(&self, machine: &mut Machine, formula: FormulaId) -> Option<bool> {
-        let (truth, work) = evaluate(machine, &self.0, &NO_REGISTERS, formula, Evaluator::truth)?;
-        machine.meter.try_spend(work).then_some(truth)
-    }
-
-    /// A frame of at least `len` slots, that starts with the values of `count` formulas from `first` on.
-    #[inline]
-    pub fn frame_of(
-        &self,
+    pub fn with<T>(
+        tables: &Tables,
         machine: &mut Machine,
-        first: FormulaId,
-        count: usize,
-        len: usize,
-    ) -> Option<FrameId> {
-        let (frame, mut all_work) = (machine.world.frames.add(len.max(count), FrameId::NONE), 0);
-        let filled = (0..count).try_for_each(|slot| {
-            let formula = FormulaId(first.0 + slot as u32);
-            let (value, work) = evaluate(machine, &self.0, &NO_REGISTERS, formula, Evaluator::value)?;
-            machine.world.frames.locals_mut(frame)[slot].put(value);
-            all_work += work;
-            Some(())
-        });
-        if filled.is_some() && machine.meter.try_allocate(all_work) {
-            return Some(frame);
-        }
-        machine.world.frames.release(frame);
-        None
+        task: impl FnOnce(&Formulas) -> Option<T>,
+    ) -> Option<T> {
+        Self::with_self(tables, machine, machine.me(), task)
     }
+
+    #[inline(always)]
+    fn with_self<T>(
+        tables: &Tables,
+        machine: &mut Machine,
+        this: Entity,
+        task: impl FnOnce(&Formulas) -> Option<T>,
+    ) -> Option<T> {
+        (machine.is_optimised() && may_use_formulas(machine)).then_some(())?;
+        let own = &Own::new(tables, machine, this);
+        let formulas =
+            Formulas(Scope { machine, goals: None, registers: &NO_REGISTERS, own, work: Cell::new(0) });
+        let (result, work) = (task(&formulas)?, formulas.0.work.get());
+        machine.meter.try_spend(work.into()).then_some(result)
+    }
+
+    #[inline(always)]
+    pub fn number(&self, formula: FormulaId) -> Option<f64> {
+        self.begin(formula).number(&self.0)
+    }
+
+    #[inline(always)]
+    pub fn truth(&self, formula: FormulaId) -> Option<bool> {
+        self.begin(formula).truth(&self.0)
+    }
+
+    /// The fields of the running agent.
+    #[inline(always)]
+    pub fn fields(&self) -> &[Value] {
+        self.0.machine.world.fields(self.0.machine.agent())
+    }
+
+    /// Counts more work with theirs.
+    #[inline(always)]
+    pub fn spend(&self, work: u32) {
+        self.0.spend(work);
+    }
+
+    #[inline(always)]
+    fn begin(&self, formula: FormulaId) -> &Evaluator {
+        let evaluator = self.0.machine.evaluators.get(formula);
+        self.spend(evaluator.work);
+        evaluator
+    }
+}
+
+/// A frame of at least `len` slots, that starts with the values of some formulas for the running agent.
+#[inline(always)]
+pub(crate) fn frame_by_formulas(
+    tables: &Tables,
+    machine: &mut Machine,
+    run: FormulaRun,
+    len: usize,
+) -> Option<FrameId> {
+    let count = usize::from(run.count);
+    let frame = machine.world.frames.add(len.max(count), FrameId::NONE);
+    if run.are_constant {
+        let formulas = &tables.shortcuts.formulas.values().as_slice()[run.first.index()..][..count];
+        for (local, folded) in machine.world.frames.locals_mut(frame).iter_mut().zip(formulas) {
+            copy_into!(local, folded.formula.as_constant()?);
+        }
+    } else if fill(tables, machine, frame, run).is_none() {
+        machine.world.frames.release(frame);
+        return None;
+    }
+    Some(frame)
+}
+
+#[inline(never)]
+fn fill(tables: &Tables, machine: &mut Machine, frame: FrameId, run: FormulaRun) -> Option<()> {
+    may_use_formulas(machine).then_some(())?;
+    let (own, mut all_work) = (Own::new(tables, machine, machine.me()), 0);
+    for slot in 0..run.count {
+        let formula = FormulaId(run.first.0 + u32::from(slot));
+        let (value, work) = evaluate(machine, None, &own, &NO_REGISTERS, formula, Evaluator::value)?;
+        machine.world.frames.locals_mut(frame)[usize::from(slot)].put(value);
+        all_work += work;
+    }
+    machine.meter.try_allocate(all_work).then_some(())
 }
 
 #[inline]
 pub(in crate::vm) fn number_by_formula(tables: &Tables, machine: &mut Machine, code: CodeId) -> Option<f64> {
     let formula = tables.shortcuts.whole[code]?;
-    Formulas::new(tables, machine)?.number(machine, formula)
+    Formulas::with(tables, machine, |formulas| formulas.number(formula))
 }
 
 #[inline]
 pub(in crate::vm) fn truth_by_formula(tables: &Tables, machine: &mut Machine, code: CodeId) -> Option<bool> {
     let formula = tables.shortcuts.whole[code]?;
-    Formulas::new(tables, machine)?.truth(machine, formula)
+    Formulas::with(tables, machine, |formulas| formulas.truth(formula))
 }
 
 /// Calls a function that has no parameters and gives a number.
@@ -112,26 +154,27 @@ pub(in crate::vm) fn call_by_formula(vm: &mut Vm, function: FunctionId, this: En
         Some(&vm.program().functions[function]).filter(|function| function.parameters.is_empty())?;
     let formula =
         vm.tables.shortcuts.whole[function.code].filter(|_| function.kind == FunctionKind::Plain)?;
-    let number = Formulas::of(vm.tables, vm.machine, this)?.number(vm.machine, formula)?;
-    vm.machine.meter.try_spend(1).then_some(number)
+    Formulas::with_self(vm.tables, vm.machine, this, |formulas| {
+        formulas.spend(1);
+        formulas.number(formula)
+    })
 }
 
 /// Tests a trigger's condition on an event, for `this`. The current frame must be a fresh one of the trigger's.
 #[inline(always)]
-pub(crate) fn match_pattern(
-    tables: &Tables,
-    machine: &mut Machine,
-    trigger: TriggerId,
-    this: Entity,
-    event: &Record,
-) -> Option<bool> {
-    let Pattern { binds, guard } = tables.shortcuts.patterns[trigger].as_ref()?;
+pub(crate) fn match_pattern(vm: &mut Vm, trigger: TriggerId, this: Entity, event: &Record) -> Option<bool> {
+    let (Pattern { binds, guard }, machine) =
+        (vm.tables.shortcuts.patterns[trigger].as_ref()?, &mut *vm.machine);
     (machine.is_optimised() && !machine.tracer.is_on() && may_use_formulas(machine)).then_some(())?;
-    let locals = machine.world.frames.locals_mut(machine.frame());
+    let (locals, fields) = (machine.world.frames.locals_mut(machine.frame()), &event.fields[..]);
     for &(field, slot) in binds {
-        copy_into!(locals[usize::from(slot)], event.fields.field(field)?);
+        copy_into!(locals[usize::from(slot)], fields.get(field)?);
     }
-    guard.map_or(Some(true), |guard| Formulas(Own::new(tables, machine, this)).truth(machine, guard))
+    let Some(guard) = *guard else { return Some(true) };
+    let own = Own::new(vm.tables, machine, this);
+    let (holds, work) =
+        evaluate(machine, Some(&vm.environment), &own, &NO_REGISTERS, guard, Evaluator::truth)?;
+    machine.meter.try_spend(work).then_some(holds)
 }
 
 /// What `filter` or one of its kin wants of the function that it calls.
@@ -198,11 +241,12 @@ pub(in crate::vm) fn call_on_each<'v, A: Answer>(
             let registers = stack.first_chunk_mut::<WINDOW>().expect("room for a window");
             put_captures(registers);
             let (machine, own) = (&*vm.machine, &Own::new(tables, vm.machine, this));
+            let goals = Some(&vm.environment);
             let (evaluator, allowed, mut spent) =
                 (machine.evaluators.get(formula), machine.meter.room_to_allocate(), 0);
             while let [item, rest @ ..] = items {
                 copy_into!(registers[0], item);
-                let scope = Scope { machine, registers, own, work: Cell::new(evaluator.work) };
+                let scope = Scope { machine, goals, registers, own, work: Cell::new(evaluator.work) };
                 let Some(answer) = A::by_formula(evaluator, &scope) else { break };
                 let total = spent + work + 1 + u64::from(scope.work.get());
                 if total > allowed {

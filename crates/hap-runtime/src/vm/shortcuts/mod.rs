@@ -7,7 +7,7 @@
 /// that is put together in one place and then moved to another stalls the processor.
 macro_rules! copy_into {
     ($to:expr, $source:expr) => {
-        copy_into!($to, $source, Entity: Clone::clone, Record: Clone::clone, List: Clone::clone, Text: Clone::clone)
+        copy_into!($to, $source, Entity: Clone::clone, Goal: Clone::clone, Record: Clone::clone, List: Clone::clone, Text: Clone::clone)
     };
     ($to:expr, $source:expr, $($kind:ident: $copy:path),*) => {
         match $source {
@@ -28,8 +28,8 @@ mod parts;
 
 pub(crate) use assign::count_in_field;
 pub(super) use calls::call_forwarder;
-pub(crate) use comparisons::{test_comparisons, watch_comparisons};
+pub(crate) use comparisons::{test_comparisons, watch_comparisons, watch_field};
 pub(crate) use evaluators::Evaluators;
 pub(super) use fast_loop::{Halt, run_fast_ops};
 pub(super) use formulas::{Answer, call_by_formula, call_on_each, number_by_formula, truth_by_formula};
-pub(crate) use formulas::{Formulas, match_pattern};
+pub(crate) use formulas::{Formulas, frame_by_formulas, match_pattern};

@@ -3,7 +3,7 @@
 use crate::link::shortcuts::WINDOW;
 use crate::link::{Slots, Tables};
 use crate::meter::Meter;
-use crate::value::{Entity, EntityId, List, Measure, Record, Recycled, Value};
+use crate::value::{Entity, EntityId, List, Map, Measure, Record, Recycled, Value};
 use crate::vm::operators::as_whole;
 use crate::vm::{Machine, Vm};
 use hap_ir::{AnnotationId, NameId, Program, RecordId};
@@ -20,18 +20,17 @@ pub(super) struct Own<'t> {
     /// There are none unless it is alive.
     pub slots: &'t Slots,
     first_field: usize,
-    /// `Unset` if there is no `self`. It never owns anything.
+    /// `Unset` unless it is alive. It never owns anything.
     pub value: ManuallyDrop<Value>,
 }
 
 impl<'t> Own<'t> {
     #[inline(always)]
     pub fn new(tables: &'t Tables, machine: &Machine, this: Entity) -> Self {
-        let (slots, first_field) = match machine.world.first_field(this) {
-            Some(first) => (&tables.classes[this.class].slots, first),
-            None => (Slots::none(), 0),
+        let (slots, first_field, value) = match machine.world.first_field(this) {
+            Some(first) => (&tables.classes[this.class].slots, first, Value::Entity(this)),
+            None => (Slots::none(), 0, Value::Unset),
         };
-        let value = if this.id.is_some() { Value::Entity(this) } else { Value::Unset };
         Self { tables, id: this.id, slots, first_field, value: ManuallyDrop::new(value) }
     }
 
@@ -157,6 +156,16 @@ pub(super) fn make_list(
     let mut list = List::spare();
     list.fill(values.len(), |at, item| move_to(item, &mut values[at]))?;
     registers[usize::from(to)].set(Value::List(list.shareable()));
+    Some(())
+}
+
+/// The values are each key and then its value.
+#[inline(never)]
+pub(super) fn make_map(meter: &mut Meter, registers: &mut Window, [to, first, count]: [u8; 3]) -> Option<()> {
+    let values = admitted(meter, &mut registers[first.into()..][..count.into()])?;
+    let mut map = Map::spare();
+    values.as_chunks_mut().0.iter_mut().for_each(|[key, value]| map.insert(key.take(), value.take()));
+    registers[usize::from(to)].set(Value::Map(map.shareable()));
     Some(())
 }
 

@@ -81,13 +81,18 @@ impl<'p> Builder<'p> {
             }
             Operator::Field(name) => {
                 let likely = self.likely_fields.get(&name).copied().unwrap_or((RecordId(u32::MAX), 0));
-                let axis = Vector::axis(self.program.name(name));
+                let spelling = self.program.name(name);
+                let field =
+                    FieldOf { name, likely, axis: Vector::axis(spelling), is_live: spelling == "live" };
                 match operands[0].operator {
-                    Operator::Index => self.item(&operands[0], FieldOf { name, likely, axis }),
-                    _ => with_stored!(self, &operands[0], |of| FieldOf { name, likely, axis }.around(of)),
+                    Operator::Index => self.item(&operands[0], field),
+                    _ => with_stored!(self, &operands[0], |of| field.around(of)),
                 }
             }
             Operator::Index => self.item(formula, Whole),
+            Operator::Annotation(id) => with_stored!(self, &operands[0], |of| Box::new(Annotation(of, id))),
+            Operator::Only(Kinds::NUMBER) => self.function(operands, |number| number),
+            Operator::Only(kinds) => with_stored!(self, &operands[0], |of| Box::new(Only(kinds, of))),
             Operator::KindOf => with_stored!(self, &operands[0], |of| Box::new(KindOf(of))),
             Operator::Decline => Box::new(Decline),
 
@@ -112,11 +117,19 @@ impl<'p> Builder<'p> {
                 numeric(move |scope| peek_term(scope, library, term).unwrap_or(DECLINED))
             }
 
-            Operator::IsNil => self.test(operands, |value, _| value.is_nil()),
+            Operator::Is(Kinds::NIL) => self.test(operands, |value, _| value.is_nil()),
+            Operator::Is(kinds) => self.test(operands, move |value, _| kinds.include(value)),
+            Operator::HasLayer(layer) => condition(move |scope| {
+                Some(scope.own.tables.program.classes[scope.live_self()?.class].layers.contains(&layer))
+            }),
+            Operator::Appraises(event) => condition(move |scope| {
+                Some(scope.own.tables.classes[scope.live_self()?.class].has_generators(event))
+            }),
             Operator::IsRecord(kind) => self.test(operands, move |value, _| value.is_record(kind)),
             Operator::IsTrait(class) => {
                 self.test(operands, move |value, scope| scope.own.tables.has_trait(value, class))
             }
+            Operator::Less if let Some(test) = self.term_against_constant(operands) => test,
             Operator::Less => with_number!(self, &operands[0], |left| {
                 with_number!(self, &operands[1], |right| condition(move |scope| {
                     if_both_finite(left.number(scope), right.number(scope)).map(|(left, right)| left < right)
@@ -128,13 +141,35 @@ impl<'p> Builder<'p> {
             Operator::Record(kind) => {
                 Box::new(NewRecord(kind, operands.iter().map(|it| self.tree(it)).collect()))
             }
-            Operator::Branch(work) => Box::new(Counted(work, self.tree(&operands[0]))),
+            Operator::Branch(_) => unreachable!("a branch stands only in an `If`"),
             Operator::If => {
-                let branches =
-                    [&operands[2], &operands[1]].map(|branch| (branch.as_bool(), self.tree(branch)));
+                let branches = [&operands[2], &operands[1]].map(|branch| self.branch(branch));
                 Box::new(Choice { test: self.node(&operands[0]), branches })
             }
         }
+    }
+
+    fn branch(&self, formula: &Formula) -> Branch {
+        let (work, formula) = match formula.operator {
+            Operator::Branch(work) => (work, &formula.operands[0]),
+            _ => (0, formula),
+        };
+        Branch { tree: self.tree(formula), work, constant: formula.as_bool() }
+    }
+
+    /// `term() < 3` or `3 < term()`, which is how most productions of a feeling character are chosen.
+    fn term_against_constant(&self, operands: &[Formula]) -> Option<Box<dyn Node>> {
+        let (term, native, bound, sign) = match (&operands[0].operator, &operands[1].operator) {
+            (&Operator::Term(term, native), &Operator::Constant(Value::Number(bound))) => {
+                (term, native, bound, 1.0)
+            }
+            (&Operator::Constant(Value::Number(bound)), &Operator::Term(term, native)) => {
+                (term, native, -bound, -1.0)
+            }
+            _ => return None,
+        };
+        let library = self.natives.get(native).library;
+        Some(condition(move |scope| Some(sign * peek_term(scope, library, term)? < bound)))
     }
 
     /// `of[key]`, in one node with what is then done to it.
@@ -285,9 +320,8 @@ impl<'p> Builder<'p> {
 /// A trace notes each term that a condition reads, so there the native must be called.
 #[inline(always)]
 fn peek_term(scope: &Scope, library: u8, term: FunctionId) -> Option<f64> {
-    let (machine, Value::Entity(this)) = (scope.machine, &*scope.own.value) else { return None };
-    (machine.world.is_alive(*this) && !machine.tracer.is_on()).then_some(())?;
-    machine.world.native_state(this.id, library)?.peek_term(term)
+    let this = scope.live_self().filter(|_| !scope.machine.tracer.is_on())?;
+    scope.machine.world.native_states.peek_term(this.id, library, term)
 }
 
 /// Larger values are left to the ops, which pay before they look through them.

@@ -10,12 +10,12 @@ mod builder;
 
 use super::parts::{self, Own, Window};
 use crate::link::Tables;
-use crate::link::shortcuts::{BuiltIn, Folded, Formula, FormulaId, Kind, Operator};
-use crate::value::{Measure, Record, Shared, Value, Vector};
+use crate::link::shortcuts::{BuiltIn, Folded, Formula, FormulaId, Kind, Kinds, Operator};
+use crate::value::{Entity, Measure, Record, Shared, Value, Vector};
 use crate::vm::operators::{as_whole, floor, is_finite, remainder, remainder_by_whole};
-use crate::vm::{Machine, Natives};
+use crate::vm::{Environment, Machine, Natives};
 use builder::Builder;
-use hap_ir::{Arithmetic, FunctionId, Id, NameId, Program, RecordId};
+use hap_ir::{AnnotationId, Arithmetic, FunctionId, Id, NameId, Program, RecordId};
 use rustc_hash::FxHashMap;
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
@@ -34,9 +34,13 @@ pub(in crate::vm) struct Evaluator {
     pub work: u32,
 }
 
+/// Where a formula finds the fields of goals. With `None` it declines at them. It takes one word, as every scope has one.
+pub(super) type Goals<'s> = Option<&'s &'s mut (dyn Environment + 'static)>;
+
 /// All that a formula can read.
 pub(in crate::vm) struct Scope<'s> {
     pub(super) machine: &'s Machine,
+    pub(super) goals: Goals<'s>,
     pub(super) registers: &'s Window,
     pub(super) own: &'s Own<'s>,
     /// The work that its ops would have counted.
@@ -145,7 +149,12 @@ impl Tree {
 
 impl Scope<'_> {
     #[inline(always)]
-    fn spend(&self, work: u32) {
+    fn live_self(&self) -> Option<Entity> {
+        if let Value::Entity(this) = *self.own.value { Some(this) } else { None }
+    }
+
+    #[inline(always)]
+    pub fn spend(&self, work: u32) {
         self.work.set(self.work.get().saturating_add(work));
     }
 }
@@ -225,6 +234,24 @@ impl<Of: Node> Node for KindOf<Of> {
     }
 }
 
+struct Only<Of>(Kinds, Of);
+
+impl<Of: Node> Node for Only<Of> {
+    #[inline(always)]
+    fn stored<'s>(&'s self, scope: &Scope<'s>) -> Option<&'s Value> {
+        self.1.stored(scope).filter(|value| self.0.include(value))
+    }
+}
+
+struct Annotation<Of>(Of, AnnotationId);
+
+impl<Of: Node> Node for Annotation<Of> {
+    #[inline(always)]
+    fn stored<'s>(&'s self, scope: &Scope<'s>) -> Option<&'s Value> {
+        scope.goals?.annotation(scope.own.tables, self.0.stored(scope)?, self.1)
+    }
+}
+
 // Operators.
 
 struct Numeric<F>(F);
@@ -273,6 +300,8 @@ struct FieldOf {
     /// The last kind of record that is declared with such a field, and its position there.
     likely: (RecordId, usize),
     axis: Option<usize>,
+    /// It is called `live`.
+    is_live: bool,
 }
 
 /// What is built around a node whose type is known.
@@ -296,6 +325,17 @@ impl Outer for FieldOf {
     }
 }
 
+impl FieldOf {
+    #[inline(never)]
+    fn of_other<'s>(&self, of: &'s Value, scope: &Scope<'s>) -> Option<&'s Value> {
+        static TRUTHS: [Value; 2] = [Value::Bool(false), Value::Bool(true)];
+        match of {
+            Value::Goal(goal) if self.is_live => Some(&TRUTHS[usize::from(scope.goals?.goal(goal)?.is_live)]),
+            _ => parts::record_field(&scope.own.tables.program, of, self.name),
+        }
+    }
+}
+
 impl<Of: Node> Field<Of> {
     #[inline(always)]
     fn find<'s>(&self, of: &'s Value, scope: &Scope<'s>) -> Option<&'s Value> {
@@ -308,7 +348,7 @@ impl<Of: Node> Field<Of> {
             }
             _ => {
                 std::hint::cold_path();
-                parts::record_field(&scope.own.tables.program, of, self.field.name)
+                self.field.of_other(of, scope)
             }
         }
     }
@@ -321,11 +361,9 @@ impl<Of: Node> Node for Field<Of> {
 
     fn number(&self, scope: &Scope) -> f64 {
         let Some(of) = self.of.stored(scope) else { return DECLINED };
-        match (self.find(of, scope), of) {
-            (Some(Value::Number(number)), _) => *number,
-            (_, Value::Vector(vector)) => {
-                self.field.axis.and_then(|axis| vector.part(axis)).unwrap_or(DECLINED)
-            }
+        match of {
+            Value::Vector(vector) => self.field.axis.and_then(|axis| vector.part(axis)).unwrap_or(DECLINED),
+            _ if let Some(Value::Number(number)) = self.find(of, scope) => *number,
             _ => DECLINED,
         }
     }
@@ -363,73 +401,50 @@ fn entry<'s>(of: &'s Value, key: &Value, scope: &Scope) -> Option<&'s Value> {
     Some(map.get(key).unwrap_or(&parts::NIL))
 }
 
-/// `If`, whose branches are often just `true` or `false`.
+/// `If`.
 struct Choice {
     test: Box<dyn Node>,
     /// For false and for true.
-    branches: [(Option<bool>, Tree); 2],
+    branches: [Branch; 2],
+}
+
+struct Branch {
+    tree: Tree,
+    /// What only this branch counts.
+    work: u32,
+    /// Its result if it is just `true` or `false`, as many are.
+    constant: Option<bool>,
 }
 
 impl Choice {
     #[inline(always)]
-    fn choose(&self, scope: &Scope) -> Option<&(Option<bool>, Tree)> {
-        Some(&self.branches[usize::from(self.test.truth(scope)?)])
+    fn choose(&self, scope: &Scope) -> Option<&Branch> {
+        let branch = &self.branches[usize::from(self.test.truth(scope)?)];
+        scope.spend(branch.work);
+        Some(branch)
     }
 }
 
 impl Node for Choice {
     fn stored<'s>(&'s self, scope: &Scope<'s>) -> Option<&'s Value> {
-        self.choose(scope)?.1.node.stored(scope)
+        self.choose(scope)?.tree.node.stored(scope)
     }
 
     fn number(&self, scope: &Scope) -> f64 {
-        self.choose(scope).map_or(DECLINED, |(_, branch)| branch.node.number(scope))
+        self.choose(scope).map_or(DECLINED, |branch| branch.tree.node.number(scope))
     }
 
     fn truth(&self, scope: &Scope) -> Option<bool> {
-        let (constant, branch) = self.choose(scope)?;
-        constant.or_else(|| branch.node.truth(scope))
+        let branch = self.choose(scope)?;
+        branch.constant.or_else(|| branch.tree.node.truth(scope))
     }
 
     fn record(&self, scope: &Scope) -> Option<Shared<Record>> {
-        self.choose(scope)?.1.node.record(scope)
+        self.choose(scope)?.tree.node.record(scope)
     }
 
     fn make(&self, scope: &Scope, nil: &mut Value) -> Option<()> {
-        self.choose(scope)?.1.put_in(scope, nil)
-    }
-}
-
-/// Counts some work, and then evaluates a tree.
-struct Counted(u32, Tree);
-
-impl Counted {
-    #[inline(always)]
-    fn enter(&self, scope: &Scope) -> &Tree {
-        scope.spend(self.0);
-        &self.1
-    }
-}
-
-impl Node for Counted {
-    fn stored<'s>(&'s self, scope: &Scope<'s>) -> Option<&'s Value> {
-        self.enter(scope).node.stored(scope)
-    }
-
-    fn number(&self, scope: &Scope) -> f64 {
-        self.enter(scope).node.number(scope)
-    }
-
-    fn truth(&self, scope: &Scope) -> Option<bool> {
-        self.enter(scope).node.truth(scope)
-    }
-
-    fn record(&self, scope: &Scope) -> Option<Shared<Record>> {
-        self.enter(scope).node.record(scope)
-    }
-
-    fn make(&self, scope: &Scope, nil: &mut Value) -> Option<()> {
-        self.enter(scope).put_in(scope, nil)
+        self.choose(scope)?.tree.put_in(scope, nil)
     }
 }
 
