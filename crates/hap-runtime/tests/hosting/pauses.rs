@@ -60,10 +60,12 @@ fn rounds(story: &Story) -> f64 {
 
 /// Gives what was printed, and the most rounds in one call.
 fn play_to_the_end(mut story: Story, way: Way, allowance: u64) -> (Vec<String>, f64) {
-    let (mut lines, mut most) = (Vec::new(), 0.0_f64);
+    let (mut lines, mut most, mut calls) = (Vec::new(), 0.0_f64, 0);
     while story.ending().is_none() {
         let before = rounds(&story);
         story.tick_within(allowance, &mut NoHost);
+        assert!(calls < 10_000, "the story does not end: {lines:?}");
+        calls += 1;
         most = most.max(rounds(&story) - before);
         lines.extend(printed(&mut story));
         if way == Way::ReloadedEachTick {
@@ -84,6 +86,20 @@ fn long_code_pauses_wherever_it_stands_and_goes_on_from_a_save() {
             assert_eq!(lines, whole, "{body}, {way:?}");
             assert!(most < 500.0, "{body}, {way:?}: {most} rounds in one call");
         }
+    }
+}
+
+/// An agent with one thread and nothing else to see to starts its acts without the scheduler.
+#[test]
+fn an_act_that_follows_another_goes_on_after_a_pause() {
+    let agent = "act pace() { }\ngoal do { pace(); labour(); labour(); print(now()); end_story(\"done\") }";
+    let source = format!("{COUNTING}\nagent Ann {{ {agent} }}");
+    let (whole, _) = play_to_the_end(start(&source, Way::Plainly), Way::Plainly, u64::MAX);
+    assert_eq!(whole.iter().filter(|line| *line == "35994000").count(), 2, "{whole:?}");
+    for way in WAYS {
+        let (lines, most) = play_to_the_end(start(&source, way), way, ALLOWANCE);
+        assert_eq!(lines, whole, "{way:?}");
+        assert!(most < 500.0, "{way:?}: {most} rounds in one call");
     }
 }
 
