@@ -1,7 +1,7 @@
 //! A store as a plain value, for saved stories.
 //!
-//! It is a map of lists of rows, and has `climbs` only if there are any. The hierarchy is left out and worked out afresh, so an edited script's
-//! rules apply at once. A row whose emotion or feature the script has lost is dropped.
+//! It is a map of lists of rows, and has `climbs` only if there are any. The hierarchy is left out and worked out
+//! afresh, so an edited script's rules apply at once. A row whose emotion or feature the script has lost is dropped.
 
 use crate::em::bucket::{self, Structure};
 use crate::em::climbs::Climb;

@@ -103,14 +103,24 @@ impl Extras {
         self.has_unqueued_threads || !self.requests.is_empty() || self.mailbox.has_unread()
     }
 
+    /// Whether its agent has no such work, no act that waits, and nothing that is or could be suspended.
+    #[inline]
+    pub fn has_nothing_pending(&self) -> bool {
+        !self.has_rarer_work()
+            && self.blocked.is_empty()
+            && self.joints.is_empty()
+            && !self.rivals.have_changed
+            && self.rivals.is_empty()
+    }
+
     /// Whether its agent could do without it.
     pub fn is_empty(&self) -> bool {
-        let Self { mailbox, blocked, rivals, joints, memory, spent, is_watched, .. } = self;
-        let has_rivals = rivals.have_changed || !rivals.is_empty();
-        !(self.has_rarer_work() || has_rivals || *is_watched)
-            && [mailbox.history.len(), mailbox.listeners.len(), blocked.len(), joints.len(), spent.len()]
-                == [0; 5]
-            && memory.is_empty()
+        self.has_nothing_pending()
+            && !self.is_watched
+            && self.mailbox.history.is_empty()
+            && self.mailbox.listeners.is_empty()
+            && self.spent.is_empty()
+            && self.memory.is_empty()
     }
 }
 

@@ -147,9 +147,15 @@ impl Vm<'_> {
 
     /// Pays what is owed for a text, and checks its size.
     #[inline(always)]
-    pub fn finish_text(&mut self, draft: Draft, work: u64) -> Outcome<Shared<Text>> {
+    pub fn pay_for_text(&mut self, draft: &Draft, work: u64) -> Outcome<()> {
         self.spend_allocating(work)?;
-        self.machine.meter.allow_size(Measure::of_text(draft.len()).size as usize).map(|()| draft.finish())
+        self.machine.meter.allow_size(Measure::of_text(draft.len()).size as usize)
+    }
+
+    /// The same for a text that is complete.
+    #[inline(always)]
+    pub fn finish_text(&mut self, draft: Draft, work: u64) -> Outcome<Shared<Text>> {
+        self.pay_for_text(&draft, work).map(|()| draft.finish())
     }
 
     /// Adds a value to a text for a script, so the work is counted and the names that it reads are watched.

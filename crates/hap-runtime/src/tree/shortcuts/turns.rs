@@ -107,8 +107,8 @@ fn lone_due_thread(
     (ends_plainly && is_alone && (own.extras.is_none() || is_at_rest(&mut own.extras))).then_some(id)
 }
 
-/// Whether an agent has no events, no act that waits, and nothing that is or could be suspended. Asking misses the
-/// processor's cache, so extras that have long been empty are freed.
+/// Whether an agent's extras leave its turn plain. Asking misses the processor's cache, so extras that have long been
+/// empty are freed.
 #[inline(never)]
 fn is_at_rest(slot: &mut Option<Box<Extras>>) -> bool {
     const LONG: u8 = 16;
@@ -118,12 +118,7 @@ fn is_at_rest(slot: &mut Option<Box<Extras>>) -> bool {
         *slot = None;
         return true;
     }
-    !extras.has_rarer_work()
-        && !extras.mailbox.is_due_for_trimming()
-        && extras.blocked.is_empty()
-        && extras.joints.is_empty()
-        && !extras.rivals.have_changed
-        && extras.rivals.is_empty()
+    extras.has_nothing_pending() && !extras.mailbox.is_due_for_trimming()
 }
 
 /// Says whether the turn is still plain. If not, the agent is left seated.
@@ -237,7 +232,7 @@ fn claim(
 ) -> Option<(ActCall, u64)> {
     let (QuickStep::Act { act, .. } | QuickStep::ActWith { act, .. }) = *quick else { return None };
     let thread = &mut forest.threads[id];
-    let (own, ticks) = (&mut forest.agents[thread.agent.index()], tables.shortcuts.acts[act].ticks?);
+    let (own, ticks) = (&forest.agents[thread.agent.index()], tables.shortcuts.acts[act].ticks?);
     let may_be_blocked = own.first_holder.is_some() || tables.scenes.has_joint_productions;
     if may_be_blocked || tables.program.acts[act].is_extern || !machine.meter.try_spend(STEP_WORK) {
         return None;
@@ -247,9 +242,7 @@ fn claim(
         return None;
     };
     (thread.state, thread.cursor) = (ThreadState::Acting(call, ActState::Claimed(0)), forest.moment);
-    if call.uses != 0 {
-        (own.first_holder, thread.queues.next_holder) = (id, ThreadId::NONE);
-    }
+    forest.hold(id, call.uses);
     Some((call, ticks))
 }
 

@@ -91,8 +91,7 @@ fn join(cx: &mut Context, args: &[Value]) -> Outcome<Value> {
         owed += per_item as u64 + cx.vm.write_on_credit(&mut joined, item)?;
         // A long list must run out of work before it runs out of memory.
         if owed > MAX_OWED {
-            cx.vm.spend_allocating(std::mem::take(&mut owed))?;
-            cx.vm.machine.meter.allow_size(Measure::of_text(joined.len()).size as usize)?;
+            cx.vm.pay_for_text(&joined, std::mem::take(&mut owed))?;
         }
     }
     cx.vm.finish_text(joined, owed).map(Value::Text)
