@@ -2,7 +2,7 @@
 
 use super::{Context, Function};
 use crate::error::{Fault, Outcome};
-use crate::value::{Value, show_number};
+use crate::value::{Value, round_to, show_number};
 
 pub(super) const FUNCTIONS: &[(&str, Function)] = &[
     ("min", |cx, args| extreme(cx, args, false)),
@@ -12,7 +12,7 @@ pub(super) const FUNCTIONS: &[(&str, Function)] = &[
     ("floor", |_, args| apply("floor", f64::floor, args)),
     ("ceil", |_, args| apply("ceil", f64::ceil, args)),
     ("round", |_, args| {
-        Ok(Value::rounded(number(&args[0])?, if args[1].is_nil() { 0 } else { decimals(&args[1])? }))
+        Ok(Value::Number(round_to(number(&args[0])?, if args[1].is_nil() { 0 } else { decimals(&args[1])? })))
     }),
     ("sqrt", |_, args| apply("sqrt", f64::sqrt, args)),
     ("exp", |_, args| apply("exp", libm::exp, args)),
@@ -35,9 +35,9 @@ fn number(argument: &Value) -> Outcome<f64> {
     argument.as_number("the argument")
 }
 
-pub(super) fn decimals(argument: &Value) -> Outcome<i32> {
+pub(super) fn decimals(argument: &Value) -> Outcome<usize> {
     match argument.as_number("the number of decimals")? {
-        count @ 0.0..=20.0 => Ok(count as i32),
+        count @ 0.0..=20.0 => Ok(count as usize),
         _ => Err(Fault::new("the number of decimals must be from 0 to 20")),
     }
 }

@@ -19,9 +19,7 @@ pub(super) const FUNCTIONS: &[(&str, Function)] = &[
         let number = text(cx, &args[0])?.trim().parse().ok();
         Ok(number.filter(|number: &f64| number.is_finite()).map_or(Value::Nil, Value::Number))
     }),
-    ("fixed", |_, args| {
-        Ok(Value::text(fixed(args[0].as_number("the argument")?, decimals(&args[1])? as usize)))
-    }),
+    ("fixed", |_, args| Ok(Value::text(fixed(args[0].as_number("the argument")?, decimals(&args[1])?)))),
 ];
 
 const MAX_OWED: u64 = 256;
