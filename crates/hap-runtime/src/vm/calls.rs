@@ -416,7 +416,11 @@ impl Vm<'_> {
         native: NativeId,
         this: &Entity,
     ) -> Outcome<()> {
-        let result = self.call_native(native, *this, &registers[..count])?;
+        // The registers above a call's arguments are free, so those that were left out can be filled in there.
+        let padded =
+            self.machine.natives.get(native).signature.parameters.len().clamp(count, registers.len());
+        registers[count..padded].iter_mut().for_each(|left_out| left_out.set(Value::Nil));
+        let result = self.call_native(native, *this, &registers[..padded])?;
         registers[0].put(result);
         Ok(())
     }

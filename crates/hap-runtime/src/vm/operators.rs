@@ -2,7 +2,7 @@
 
 use super::Vm;
 use crate::error::{Fault, Outcome};
-use crate::value::{List, Map, Shared, Value, Vector, show_number};
+use crate::value::{Draft, List, Map, Shared, Value, Vector, show_number};
 use hap_ir::{Arithmetic, Reg};
 use rustc_hash::FxHashMap;
 use std::cmp::Ordering;
@@ -184,7 +184,9 @@ impl Vm<'_> {
             }
             Value::Text(text) => {
                 let at = position(index, text.char_count(), "text")?;
-                Ok(Value::text(text.slice(at..at + 1)))
+                let mut character = Draft::new();
+                character.push_str(text.slice(at..at + 1));
+                Ok(character.finish().into())
             }
             _ => Err(of.is_not("what is indexed", "a list, a map or a text")),
         }

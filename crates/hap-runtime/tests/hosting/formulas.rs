@@ -1,15 +1,32 @@
 //! Random code gives the same values and the same errors with formulas and fast ops as in reference mode.
 
-use super::link;
+use super::{WAYS, link, play, start, words};
 use fastrand::Rng;
 use hap_runtime::trace::TraceEvent;
-use hap_runtime::{NoHost, Options, Story};
+use hap_runtime::value::Line;
+use hap_runtime::{Limits, NoHost, Options, Story};
 
 const PRELUDE: &str = "
     record Point(x, y)
     record Other(y, tag, x)
     thing Post { var x = 7; var y = [1, 2] }
-    var odd = [nil, true, \"word\", [3, 1], [1: 2, \"word\": 5], Point(1, 2), Other(3, nil, 4), Post, vec(3, 4), 1e308]
+    trait Body {
+      var name = \"Eve\"; var x = 3; var spot = Point(1, 2); var said = \"\"
+      fn is_up() = x > 0
+      fn score(by) = x * by + spot.y
+      fn doubled(by) = 2 * by
+      fn lead_over(other) = other.score(x) - score(1)
+      fn hail(other) = \"{self} hails \" + other.name
+      fn me() = self
+      fn scaler() = |n| n * x
+      fn hurt() { x -= 1; return x }
+      fn style() = 1
+    }
+    thing Bo is Body { name = \"Bo\" #bo; x = 5; fn style() = 2 }
+    thing Rock { var name = 12; var x = 1; var spot = Point(0, 0); var score = |by| by + 100 }
+    agent Nurse { demon fret when Bo.x % 2 == 0 { print(Bo.x) } }
+    fn ghost() { let it = create(Body); destroy(it); return it }
+    var odd = [nil, true, \"word\", [3, 1], [1: 2, \"word\": 5], Point(1, 2), Other(3, nil, 4), Post, vec(3, 4), 1e308, Rock, |m, n| m]
     fn square(n) = n * n
     fn second(a, b) = b
     fn plus(a, b) = Point(a.x + b.x, a.y + b.y)
@@ -17,9 +34,17 @@ const PRELUDE: &str = "
     fn at_least(a, b) { let gap = a - b; if gap < 0 { return b }; return a }
 ";
 
-const VARIABLES: [&str; 6] = ["a", "b", "own", "list", "table", "point"];
+/// The locals of each try.
+const STATE: &str = "
+    own = 3; let a = 2; let b = 1; let huge = odd[9]; let word = \"é\"; let line = \"Hi {a}\" #hi
+    let list = [4, 5, 6]; let table = [0: 1, 1: 3, 2: 4]; let point = Point(1, 3); let rows = [[1, 2], [0: point]]
+    let eve = create(Body); let pair = Other(eve, \"tag\", 1); let gone = ghost(); let long = join(0..400)
+    let add = |n| n + a; let scale = Bo.scaler(); let both = |n| add(n) + scale(n)
+";
 
-const NUMBERS: [&str; 27] = [
+const VARIABLES: [&str; 10] = ["a", "b", "own", "list", "table", "point", "word", "rows", "pair", "eve.spot"];
+
+const NUMBERS: &[&str] = &[
     "N + N",
     "N - N",
     "N * N",
@@ -47,8 +72,18 @@ const NUMBERS: [&str; 27] = [
     "len(V)",
     "V",
     "sum(map(list, |item| item * N))",
+    "len(S)",
+    "E.x",
+    "E.score(N)",
+    "E.doubled(N)",
+    "E.lead_over(E)",
+    "E.hurt()",
+    "E.style()",
+    "F(N)",
+    "F(N)",
+    "sum(map(list, F))",
 ];
-const TESTS: [&str; 11] = [
+const TESTS: &[&str] = &[
     "N < N",
     "N >= N",
     "N == N",
@@ -60,9 +95,31 @@ const TESTS: [&str; 11] = [
     "T and T",
     "T or not T",
     "any(list, |item| item > N)",
+    "E.is_up()",
+    "(|item| item < N)(N)",
 ];
-const POINTS: [&str; 5] = ["point", "Point(N, N)", "plus(P, P)", "either(T, P, P)", "V"];
-const STATEMENTS: [&str; 12] = [
+const TEXTS: &[&str] = &[
+    "\"a\"",
+    "word",
+    "line",
+    "long",
+    "V",
+    "S + S",
+    "S + S + \"!\"",
+    "\"the \" + S",
+    "\"{V}, {E} and {N}\"",
+    "\"<{S}{T}>\"",
+    "\"{F(N)}\"",
+    "\"a\" + F(N)",
+    "either(T, S, S)",
+    "if T then \"{N}\" else S",
+    "E.hail(E)",
+];
+const ENTITIES: &[&str] = &["eve", "eve", "Bo", "Bo", "pair.y", "gone", "odd[10]", "V", "E.me()"];
+const FUNCTIONS: &[&str] =
+    &["add", "scale", "both", "square", "abs", "|item| both(item)", "|item| eve.hurt()", "odd[11]", "V"];
+const POINTS: &[&str] = &["point", "Point(N, N)", "plus(P, P)", "either(T, P, P)", "V"];
+const STATEMENTS: &[&str] = &[
     "a = N",
     "own = N",
     "own += N",
@@ -75,6 +132,20 @@ const STATEMENTS: [&str; 12] = [
     "point.x = N",
     "b = table; table[0] = N",
     "if T { a = N } else { own = N }",
+    "b = S",
+    "word = S",
+    "word += S",
+    "E.said += S",
+    "pair.tag += S",
+    "pair.x = F(V)",
+    "rows[0][N % 2] *= N",
+    "rows[1][0].y = N",
+    "b = rows; rows[0][1] += N",
+    "E.x = 1; E.x += N",
+    "Bo.x += N",
+    "E.spot.y -= N",
+    "pair.y.x = N",
+    "for key in table { a += N }",
 ];
 
 /// Fills in each capital that stands alone with a random expression of its kind.
@@ -83,10 +154,13 @@ fn expand(random: &mut Rng, pattern: &str, depth: u32) -> String {
         let name = word.trim_end_matches(|letter: char| !letter.is_alphanumeric());
         let choices: &[&str] = match name {
             "N" if depth == 0 => &["a", "own", "0", "1", "2", "3", "0.5", "-2", "huge", "now()"],
-            "N" => &NUMBERS,
+            "N" => NUMBERS,
             "T" => &TESTS[..if depth == 0 { 8 } else { TESTS.len() }],
             "P" => &POINTS[..if depth == 0 { 1 } else { POINTS.len() }],
-            "V" if random.u8(..3) == 0 => return format!("odd[{}]{}", random.u8(..10), &word[1..]),
+            "S" => &TEXTS[..if depth == 0 { 5 } else { TEXTS.len() }],
+            "E" => ENTITIES,
+            "F" => FUNCTIONS,
+            "V" if random.u8(..3) == 0 => return format!("odd[{}]{}", random.u8(..12), &word[1..]),
             "V" => &VARIABLES,
             _ => return word.to_owned(),
         };
@@ -99,25 +173,24 @@ fn expand(random: &mut Rng, pattern: &str, depth: u32) -> String {
 }
 
 fn script(random: &mut Rng) -> String {
-    let state = "let a = 2; let b = 1; let huge = odd[9]; let list = [4, 5, 6]; let table = [0: 1, 1: 3, 2: 4]; let point = Point(1, 3)";
     let mut members = String::new();
     for number in 0..60 {
         let statements = [(); 2].map(|()| {
             let pattern = STATEMENTS[random.usize(..STATEMENTS.len())];
             expand(random, pattern, 3)
         });
-        let body = format!("own = 3; {state}\n{}\nprint([{}])", statements.join("\n"), VARIABLES.join(", "));
+        let body = format!("{STATE}\n{}\nprint([{}])", statements.join("\n"), VARIABLES.join(", "));
         // As a function's code, and as steps.
         members +=
             &format!("fn try{number}() {{ {body} }}\ngoal do {{ try{number}() }}\ngoal do {{ {body} }}\n");
     }
-    format!("{PRELUDE}\nagent Ann {{ var own = 3\n{members} }}")
+    format!("{PRELUDE}\nagent Ann {{ var own = 3; var x = 11\n{members} }}")
 }
 
 #[test]
 fn random_code_comes_to_the_same_in_both_modes() {
     let (mut results, mut errors) = (0, 0);
-    for seed in 0..12 {
+    for seed in 0..24 {
         let linked = link(&script(&mut Rng::with_seed(seed)));
         let [optimised, reference] = [false, true].map(|reference_mode| {
             let mut options = Options::default();
@@ -125,7 +198,9 @@ fn random_code_comes_to_the_same_in_both_modes() {
             let mut story = Story::new(linked.clone(), options, &mut NoHost);
             story.tick(&mut NoHost);
             let lines = story.take_records().into_iter().filter_map(|record| match record.event {
-                TraceEvent::Print { text, .. } => Some(text.to_string()),
+                TraceEvent::Print { text, .. } => {
+                    Some(format!("{text} {:?}", text.lines().map(Line::id).collect::<Vec<_>>()))
+                }
                 _ => None,
             });
             (lines.collect::<Vec<_>>(), story.take_errors())
@@ -133,5 +208,66 @@ fn random_code_comes_to_the_same_in_both_modes() {
         assert_eq!(optimised, reference, "seed {seed}");
         (results, errors) = (results + optimised.0.len(), errors + optimised.1.len());
     }
-    assert!(results > 300 && errors > 100, "{results} results and {errors} errors");
+
+    assert!(results > 1000 && errors > 1000, "{results} results and {errors} errors");
+}
+
+/// The message of the error that stops a script, which is the same in both modes.
+fn error_of(script: &str, limits: Limits) -> String {
+    let [optimised, reference] = [false, true].map(|reference_mode| {
+        let mut options = Options::default();
+        (options.reference_mode, options.survive_errors, options.limits) = (reference_mode, true, limits);
+        let mut story = Story::new(link(script), options, &mut NoHost);
+        story.tick(&mut NoHost);
+        format!("{:?} {:?}", story.take_errors(), story.ending())
+    });
+    assert_eq!(optimised, reference);
+    optimised
+}
+
+#[test]
+fn a_lambda_that_is_given_itself_stops_at_the_limit_on_depth() {
+    let script = "fn spin(again) = again(again) + 1\nagent Ann { goal do { print(spin(|it| it(it))) } }";
+    assert!(error_of(script, Limits::default()).contains("call_depth"));
+}
+
+#[test]
+fn a_short_text_keeps_to_a_small_limit_on_size() {
+    let script = "fn doubled(it) = \"{it}{it}\"\nagent Ann { goal do { let it = doubled(doubled(\"sixteen letters.\")) } }";
+    let mut limits = Limits::default();
+    limits.value_size = 3;
+    assert!(error_of(script, limits).contains("value_size"));
+}
+
+#[test]
+fn a_condition_cannot_change_a_number_inside_a_value() {
+    for change in ["counts[0] += 1", "rows[0][0] += 1", "post.x += 1"] {
+        let script = format!(
+            "thing Post {{ var x = 0 }}
+            var counts = [0]
+            var rows = [[0]]
+            var tests = [|post| true]
+            fn count(post) {{ {change}; return true }}
+            agent Ann {{
+              production check() when tests[0](Post) {{ }}
+              goal do {{ count(Post); tests = [count]; check() }}
+            }}"
+        );
+        assert!(error_of(&script, Limits::default()).contains("cannot change"), "{change}");
+    }
+}
+
+#[test]
+fn changing_a_number_in_an_entity_wakes_whoever_watches_it() {
+    let script = "
+        record Spot(x, y)
+        thing Post { var spot = Spot(0, 0) }
+        var posts = [Post]
+        agent Ann {
+          goal do { wait until Post.spot.x == 3; print(\"at {now()}\") }
+          goal loop { wait 1; posts[0].spot.x += 1 }
+        }";
+    for way in WAYS {
+        assert_eq!(words(play(&mut start(script, way), way, 6, &mut NoHost)), ["at 4"]);
+    }
 }

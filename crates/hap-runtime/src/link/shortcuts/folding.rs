@@ -4,15 +4,15 @@
 //! that nothing replaces, is followed into that function, which inlines it. A record whose fields are only read again is never made.
 
 use super::fast_ops::TermNatives;
-use super::formula::{BuiltIn, Formula, Kind, Operator};
-use super::frame::{Frame, Written, is_test, number};
+use super::formula::{BuiltIn, Formula, Kind, MAX_REPEATED_SIZE, Operator};
+use super::frame::{Frame, Unwritten, Written, field, is_test, number};
 use super::liveness::{Registers, is_straight};
 use super::members::SoleMembers;
 use crate::link::event_named;
 use crate::value::Value;
 use hap_ir::{
     Arithmetic, ConstantId, Expr, FunctionId, LayerId, NameId, NativeId, NativeName, Op, Program, Reg, Shape,
-    Skip, Table,
+    Skip, Table, TemplatePart,
 };
 
 /// How many ops one formula may stand for, with those of the functions in it. So it also bounds their depth.
@@ -53,19 +53,17 @@ impl<'p> Folder<'p> {
 
     /// The formula for a whole code, if it has one.
     pub fn whole(mut self, ops: &[Op]) -> Option<Folded> {
-        self.follow_to_return(Frame::default(), ops).and_then(|folded| self.guarded(folded))
+        self.follow_to_return(Frame::new(Unwritten::Arguments), ops).and_then(|folded| self.guarded(folded))
     }
 
     /// The same, unless it reads a register that it has not written.
     pub fn without_registers(mut self, ops: &[Op]) -> Option<Folded> {
-        self.follow_to_return(Frame { is_inlined: true, ..Frame::default() }, ops)
-            .and_then(|folded| self.guarded(folded))
+        self.follow_to_return(Frame::new(Unwritten::Nowhere), ops).and_then(|folded| self.guarded(folded))
     }
 
     /// The formulas for the values that ops leave in the first registers. The first has the work of them all.
     pub fn arguments(mut self, ops: &[Op], count: Reg) -> Option<Vec<Folded>> {
-        let ([ops @ .., Op::ReturnNil], mut frame) = (ops, Frame { is_inlined: true, ..Frame::default() })
-        else {
+        let ([ops @ .., Op::ReturnNil], mut frame) = (ops, Frame::new(Unwritten::Nowhere)) else {
             return None;
         };
         ops.iter().try_for_each(|op| self.follow(&mut frame, op).map(drop))?;
@@ -78,7 +76,7 @@ impl<'p> Folder<'p> {
 
     /// The formula for as many of the first ops as leave just one result, and how many those are.
     pub fn prefix(mut self, ops: &[Op], live_after: &[Registers]) -> Option<(Folded, Usage, usize)> {
-        let (mut frame, mut longest) = (Frame::default(), None);
+        let (mut frame, mut longest) = (Frame::new(Unwritten::Registers), None);
         for ((op, live), count) in ops.iter().zip(live_after).zip(1..) {
             let (formula, usage) = if is_test(op) {
                 let Some((test, on, skip)) = frame.test(op) else { break };
@@ -106,10 +104,7 @@ impl<'p> Folder<'p> {
 
     /// Makes a formula decline unless `self` has the methods that were inlined.
     fn guarded(&self, Folded { formula, work }: Folded) -> Option<Folded> {
-        let guard = |formula: Formula, layer: &LayerId| {
-            let otherwise = Formula::decline(formula.kind);
-            Formula::new(Operator::If, &[Formula::leaf(Operator::HasLayer(*layer)), formula, otherwise])
-        };
+        let guard = |formula, layer: &LayerId| if_has_layer(Formula::leaf(Operator::This), *layer, formula);
         Some(Folded { formula: self.layers.iter().try_fold(formula, guard)?, work })
     }
 
@@ -123,7 +118,7 @@ impl<'p> Folder<'p> {
                     let is_whole = frame.written.iter().all(Written::may_be_dropped);
                     return is_whole.then_some(Folded { formula, work: frame.work });
                 }
-                Op::JumpIfGiven { test, skip } if frame.is_inlined => {
+                Op::JumpIfGiven { test, skip } if frame.unwritten == Unwritten::Nowhere => {
                     if !matches!(frame.find(test)?.formula.as_constant(), Some(Value::Unset)) {
                         ops = &ops[skip as usize..];
                     }
@@ -199,15 +194,19 @@ impl<'p> Folder<'p> {
             Op::Bool { to, value } => (to, Formula::constant(value.into())),
             Op::Number { to, value } => (to, number(value)),
             Op::Constant { to, constant } => (to, Formula::constant(self.constants[constant].clone())),
-            Op::This { to } => (to, Formula::leaf(Operator::This)),
+            Op::This { to } => (to, frame.this()),
             Op::GetLocal { to, up: 0, slot } => (to, Formula::leaf(Operator::Local(slot))),
             Op::GetGlobal { to, global } => (to, Formula::leaf(Operator::Global(global))),
-            Op::GetOwn { to, name } => (to, Formula::leaf(Operator::Own(name))),
+            Op::GetOwn { to, name } => (to, field(frame.this(), name)?),
             Op::GetField { to, of, name } => (to, frame.read_field(program, of, name)?),
             Op::GetAnnotation { to, of, annotation } => (to, frame.apply(Operator::Annotation(annotation), [of])?),
             Op::GetIndex { to, of, index } => (to, frame.apply(Operator::Index, [of, index])?),
 
-            Op::Add { to, left, right } => (to, frame.apply(Operator::Arithmetic(Add), [left, right])?),
+            Op::Add { to, left, right } => match frame.apply(Operator::Arithmetic(Add), [left, right])? {
+                // The op adds to a text in place.
+                Formula { operator: Operator::Join, .. } if to == left && frame.unwritten == Unwritten::Registers && frame.find(left).is_none() => return None,
+                sum => (to, sum),
+            },
             Op::Subtract { to, left, right } => (to, frame.apply(Operator::Arithmetic(Subtract), [left, right])?),
             Op::Multiply { to, left, right } => (to, frame.apply(Operator::Arithmetic(Multiply), [left, right])?),
             Op::Divide { to, left, right } => (to, frame.apply(Operator::Arithmetic(Divide), [left, right])?),
@@ -227,7 +226,11 @@ impl<'p> Folder<'p> {
                 frame.work += 2 * count as u32;
                 (to, frame.apply(Operator::Record(record), first..first + count as Reg)?)
             }
-            Op::CallNative { first, native, .. } if let NativeName { library, name } = &program.natives[native] && (&**library, &**name) == ("reflect", "_has_generators") => {
+            Op::Text { to, first, template } => {
+                let holes = program.templates[template].parts.iter().map(|part| if let TemplatePart::Hole(hole) = part { hole + 1 } else { 0 });
+                (to, frame.apply(Operator::Template(template), first..first + holes.max()?)?)
+            }
+            Op::CallNative { first, native, .. } if frame.this.is_none() && let NativeName { library, name } = &program.natives[native] && (&**library, &**name) == ("reflect", "_has_generators") => {
                 frame.work += 1;
                 (first, Formula::leaf(Operator::Appraises(event_named(program, frame.read(first)?.as_constant()?)?)))
             }
@@ -242,51 +245,65 @@ impl<'p> Folder<'p> {
             Op::Call { first, function } if let Some(native) = self.terms[function] => {
                 let mut arguments = first..first + program.functions[function].parameters.len() as Reg;
                 let is_nil = |argument: Formula| matches!(argument.operator, Operator::Constant(Value::Nil));
-                arguments.all(|register| frame.read(register).is_some_and(is_nil)).then_some(())?;
+                (frame.this.is_none() && arguments.all(|register| frame.read(register).is_some_and(is_nil))).then_some(())?;
                 frame.work += 1;
                 (first, Formula::leaf(Operator::Term(function, native)))
             }
             Op::Call { first, function } => {
-                (first, self.inline(frame, function, first, program.functions[function].parameters.len())?)
+                (first, self.inline(frame, (function, frame.this.clone()), first, program.functions[function].parameters.len())?)
             }
             Op::CallShaped { first, function, shape } if self.terms[function].is_none() => {
-                (first, self.inline(frame, function, first, unnamed(&program.shapes[shape])?)?)
+                (first, self.inline(frame, (function, frame.this.clone()), first, unnamed(&program.shapes[shape])?)?)
             }
             Op::CallOwn { first, name, shape } => {
-                let function = self.method(name)?;
-                (first, self.inline(frame, function, first, unnamed(&program.shapes[shape])?)?)
+                (first, self.inline_method(frame, (name, frame.this()), first, unnamed(&program.shapes[shape])?)?)
             }
             Op::CallMethod { first, of, name, shape } => {
-                let function = matches!(frame.read(of)?.operator, Operator::This).then(|| self.method(name))??;
-                (first, self.inline(frame, function, first, unnamed(&program.shapes[shape])?)?)
+                let owner = frame.read(of)?;
+                (first, self.inline_method(frame, (name, owner), first, unnamed(&program.shapes[shape])?)?)
+            }
+            Op::CallValue { first, callee, shape } if frame.this.is_none() => {
+                let arguments = first..first + unnamed(&program.shapes[shape])? as Reg;
+                frame.work += 1;
+                (first, frame.apply(Operator::Call, [callee].into_iter().chain(arguments))?)
             }
             _ => return None,
         };
         frame.write(to, formula.clone()).map(|()| (to, formula))
     }
 
-    /// The function of `self` with this name, if no layer replaces it.
-    fn method(&mut self, name: NameId) -> Option<FunctionId> {
-        let function = self.members.function(name)?;
+    /// The result of a call of an entity's function, if no layer replaces that.
+    fn inline_method(
+        &mut self,
+        frame: &mut Frame,
+        (name, owner): (NameId, Formula),
+        first: Reg,
+        count: usize,
+    ) -> Option<Formula> {
+        let function = self.members.function(name).filter(|_| owner.size <= MAX_REPEATED_SIZE)?;
         let layer = self.program.functions[function].layer;
+        if !matches!(owner.operator, Operator::This) {
+            let result = self.inline(frame, (function, Some(owner.clone())), first, count)?;
+            return if_has_layer(owner, layer, result);
+        }
         if !self.layers.contains(&layer) {
             self.layers.push(layer);
         }
-        Some(function)
+        self.inline(frame, (function, None), first, count)
     }
 
     /// The result of a call with `count` arguments, from the register `first` on.
     fn inline(
         &mut self,
         frame: &mut Frame,
-        function: FunctionId,
+        (function, this): (FunctionId, Option<Formula>),
         first: Reg,
         count: usize,
     ) -> Option<Formula> {
         let function = &self.program.functions[function];
         let left_out =
             function.parameters.get(count..).filter(|_| function.parameters.len() <= MAX_FOLDED_OPS)?;
-        let mut inner = Frame { is_inlined: true, ..Frame::default() };
+        let mut inner = Frame { this, ..Frame::new(Unwritten::Nowhere) };
         for parameter in 0..count as Reg {
             inner.put(frame.pass(first + parameter, parameter)?)?;
         }
@@ -297,6 +314,12 @@ impl<'p> Folder<'p> {
         frame.work += 1 + result.work;
         Some(result.formula)
     }
+}
+
+/// Makes a formula decline unless an entity has a layer.
+fn if_has_layer(entity: Formula, layer: LayerId, formula: Formula) -> Option<Formula> {
+    let otherwise = Formula::decline(formula.kind);
+    Formula::new(Operator::If, &[Formula::new(Operator::HasLayer(layer), &[entity])?, formula, otherwise])
 }
 
 /// How many arguments a call has, if none has a name.

@@ -7,10 +7,20 @@
 use crate::value::Value;
 use hap_ir::{
     AnnotationId, Arithmetic, ClassId, FunctionId, GlobalId, LayerId, NameId, NativeId, RecordId, Reg, Slot,
+    TemplateId,
 };
 use std::sync::Arc;
 
 hap_ir::ids!(FormulaId);
+
+/// How many parameters and captures a function's formula can read.
+pub(crate) const MAX_ARGUMENTS: usize = 8;
+
+/// How many arguments a formula can pass to a function value.
+pub(crate) const MAX_PASSED: usize = 4;
+
+/// A formula of up to this size may be evaluated twice, rather than be stored.
+pub(super) const MAX_REPEATED_SIZE: usize = 4;
 
 /// Formulas whose ids follow one another.
 #[derive(Clone, Copy)]
@@ -25,7 +35,7 @@ pub(crate) struct Formula {
     pub operator: Operator,
     pub operands: Arc<[Formula]>,
     pub kind: Kind,
-    /// How many nodes it has.
+    /// How many nodes it has, with a call or a new text counted as several.
     pub(super) size: usize,
 }
 
@@ -33,6 +43,8 @@ pub(crate) struct Formula {
 pub(crate) enum Operator {
     Constant(Value),
     Register(u8),
+    /// What would be in this register of a function that is all one formula: a parameter or a capture.
+    Argument(u8),
     This,
     Own(NameId),
     Global(GlobalId),
@@ -51,7 +63,7 @@ pub(crate) enum Operator {
     Term(FunctionId, NativeId),
 
     Is(Kinds),
-    /// Whether there is a `self`, and it has this layer.
+    /// Whether its operand is a live entity with this layer.
     HasLayer(LayerId),
     /// Whether `self` has generators for this event.
     Appraises(RecordId),
@@ -62,6 +74,12 @@ pub(crate) enum Operator {
     In,
 
     Record(RecordId),
+    /// A text literal, whose operands fill its holes.
+    Template(TemplateId),
+    /// `+` on texts.
+    Join,
+    /// Its operands are a function value and the arguments. It declines unless that function is all one formula.
+    Call,
     /// Its operands are a test, and the results for true and for false.
     If,
     /// One branch of an `If`, with the work that only this branch counts.
@@ -125,6 +143,12 @@ pub(crate) enum Kind {
     Made,
 }
 
+impl Kind {
+    pub fn may_allocate(self) -> bool {
+        matches!(self, Self::Record | Self::Made)
+    }
+}
+
 impl BuiltIn {
     pub(super) fn named(name: &str, arguments: usize) -> Option<Self> {
         Some(match (name, arguments) {
@@ -157,7 +181,7 @@ impl Formula {
     pub(super) fn leaf(operator: Operator) -> Self {
         let kind = match operator {
             Operator::Constant(Value::Number(_)) | Operator::Term(..) => Kind::Number,
-            Operator::Constant(Value::Bool(_)) | Operator::HasLayer(_) | Operator::Appraises(_) => Kind::Bool,
+            Operator::Constant(Value::Bool(_)) | Operator::Appraises(_) => Kind::Bool,
             _ => Kind::Stored,
         };
         Self { operator, operands: Arc::default(), kind, size: 1 }
@@ -182,7 +206,7 @@ impl Formula {
         let is_stored = |at: usize| operands[at].kind == Kind::Stored;
         let is_key = |at: usize| is_stored(at) || operands[at].kind == Kind::Number;
         let (kind, is_possible) = match operator {
-            Constant(_) | Register(_) | This | Own(_) | Global(_) | Local(_) | Term(..) | HasLayer(_)
+            Constant(_) | Register(_) | Argument(_) | This | Own(_) | Global(_) | Local(_) | Term(..)
             | Appraises(_) => {
                 return Some(Self::leaf(operator));
             }
@@ -192,20 +216,30 @@ impl Formula {
             Index => (Kind::Stored, is_stored(0) && is_key(1)),
             BuiltIn(self::BuiltIn::Len) => (Kind::Number, is_stored(0)),
             Arithmetic(_) | Negate | BuiltIn(_) => (Kind::Number, are_numbers()),
-            Is(_) | IsTrait(_) | IsRecord(_) => (Kind::Bool, is_stored(0)),
+            Is(_) | IsTrait(_) | IsRecord(_) | HasLayer(_) => (Kind::Bool, is_stored(0)),
             Equal => (Kind::Bool, is_key(0) && is_key(1)),
             Less => (Kind::Bool, are_numbers()),
             In => (Kind::Bool, is_key(0) && is_stored(1)),
             Record(_) => (Kind::Record, true),
+            Template(_) => (Kind::Made, operands.iter().all(|hole| hole.kind != Kind::Record)),
+            Join => (Kind::Made, operands.iter().all(|part| matches!(part.kind, Kind::Stored | Kind::Made))),
+            Call => (
+                Kind::Made,
+                is_stored(0)
+                    && operands.len() <= 1 + MAX_PASSED
+                    && !operands.iter().any(|it| it.kind.may_allocate()),
+            ),
             Branch(_) => (operands[0].kind, true),
             If if operands[1].kind == operands[2].kind => (operands[1].kind, true),
             If => (Kind::Made, true),
         };
-        let size = 1 + operands.iter().map(|operand| operand.size).sum::<usize>();
+        let own_size = if matches!(operator, Template(_) | Join | Call) { MAX_REPEATED_SIZE + 1 } else { 1 };
+        let size = own_size + operands.iter().map(|operand| operand.size).sum::<usize>();
         is_possible.then(|| Self { operator, operands: operands.into(), kind, size })
     }
 
-    /// Settles a test of constants, and makes one node of a test of a value's kind and what is then done with it.
+    /// Settles a test of constants, tells which `+` joins texts, and makes one node of a test of a value's kind and what
+    /// is then done with it.
     fn simplified(operator: &Operator, operands: &[Formula]) -> Option<Self> {
         use Operator::*;
         let operators: Vec<_> = operands.iter().map(|operand| &operand.operator).collect();
@@ -213,6 +247,9 @@ impl Formula {
             (Is(kinds), [Constant(value)]) => Some(Self::constant(kinds.include(value).into())),
             (Equal, [Constant(Value::Number(a)), Constant(Value::Number(b))]) => {
                 Some(Self::constant((a == b).into()))
+            }
+            (Arithmetic(hap_ir::Arithmetic::Add), _) if operands.iter().any(Self::is_likely_text) => {
+                Self::joined(operands)
             }
             (Equal, [KindOf, Constant(name)]) => Self::new(Is(Kinds::named(name)?), &operands[0].operands),
             (If, [Is(kinds), _, Decline]) if operands[0].operands[0].is_copy_of(&operands[1]) => {
@@ -230,10 +267,29 @@ impl Formula {
         }
     }
 
+    fn is_likely_text(&self) -> bool {
+        match self.operator {
+            Operator::If => self.operands[1..].iter().any(Self::is_likely_text),
+            Operator::Branch(_) => self.operands[0].is_likely_text(),
+            Operator::Constant(Value::Text(_)) | Operator::Template(_) | Operator::Join => true,
+            _ => false,
+        }
+    }
+
+    /// In `a + b + "!"`, only the last operand shows that the first `+` joins texts too.
+    fn joined(parts: &[Self]) -> Option<Self> {
+        let as_text = |part: &Self| match part.operator {
+            Operator::Arithmetic(Arithmetic::Add) => Self::joined(&part.operands),
+            _ => Some(part.clone()),
+        };
+        Self::new(Operator::Join, &[as_text(&parts[0])?, as_text(&parts[1])?])
+    }
+
     /// Whether both were read from one register.
     fn is_copy_of(&self, other: &Self) -> bool {
         match (&self.operator, &other.operator) {
-            (Operator::Register(a), Operator::Register(b)) => a == b,
+            (Operator::Register(a), Operator::Register(b))
+            | (Operator::Argument(a), Operator::Argument(b)) => a == b,
             (Operator::Local(a), Operator::Local(b)) => a == b,
             _ => !self.operands.is_empty() && Arc::ptr_eq(&self.operands, &other.operands),
         }
@@ -243,7 +299,7 @@ impl Formula {
         match self.operator {
             Operator::If => self.operands[1..].iter().all(|branch| branch.may_be(kind)),
             Operator::Branch(_) => self.operands[0].may_be(kind),
-            Operator::Decline => true,
+            Operator::Decline | Operator::Call => true,
             Operator::Constant(_) | Operator::This | Operator::KindOf => self.kind == kind,
             _ => self.kind == kind || self.kind == Kind::Stored,
         }
@@ -260,6 +316,9 @@ impl Formula {
 
     /// Whether its ops could raise an error, in which case it must not be left out.
     pub(super) fn can_fail(&self) -> bool {
-        !matches!(self.operator, Operator::Constant(_) | Operator::Register(_) | Operator::Local(_))
+        !matches!(
+            self.operator,
+            Operator::Constant(_) | Operator::Register(_) | Operator::Argument(_) | Operator::Local(_)
+        )
     }
 }

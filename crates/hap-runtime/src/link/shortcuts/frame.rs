@@ -1,20 +1,28 @@
 //! The registers of a function that is being [folded](super::folding), each with a formula in place of a value.
 
 use super::folding::MAX_FOLDED_OPS;
-use super::formula::{Formula, Kind, Kinds, Operator};
+use super::formula::{Formula, Kind, Kinds, MAX_ARGUMENTS, MAX_REPEATED_SIZE, Operator};
 use crate::value::Value;
 use hap_ir::{NameId, Op, Program, Reg, Skip};
-
-/// A formula of up to this many nodes may be evaluated twice, rather than be stored.
-const MAX_REPEATED_SIZE: usize = 4;
 
 /// The registers of one function, as far as its ops have been followed.
 #[derive(Clone, Default)]
 pub(super) struct Frame {
     pub written: Vec<Written>,
-    /// It has no real registers, as those of an inlined function do not exist.
-    pub is_inlined: bool,
+    pub unwritten: Unwritten,
+    /// The `self` of an inlined method of another entity.
+    pub this: Option<Formula>,
     pub work: u32,
+}
+
+/// Where a formula finds a register that its own ops have not written.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Unwritten {
+    Registers,
+    Arguments,
+    /// Those of an inlined function do not exist.
+    #[default]
+    Nowhere,
 }
 
 #[derive(Clone)]
@@ -26,6 +34,14 @@ pub(super) struct Written {
 }
 
 impl Frame {
+    pub fn new(unwritten: Unwritten) -> Self {
+        Self { unwritten, ..Self::default() }
+    }
+
+    pub fn this(&self) -> Formula {
+        self.this.clone().unwrap_or_else(|| Formula::leaf(Operator::This))
+    }
+
     pub fn find(&mut self, register: Reg) -> Option<&mut Written> {
         self.written.iter_mut().find(|written| written.register == register)
     }
@@ -45,11 +61,13 @@ impl Frame {
 
     /// What a copy of one register in another holds. Only reading that counts as reading the formula.
     pub fn pass(&mut self, from: Reg, register: Reg) -> Option<Written> {
-        let is_inlined = self.is_inlined;
-        let (formula, unread) = match self.find(from) {
-            Some(written) => (written.formula.clone(), std::mem::take(&mut written.unread)),
-            None if is_inlined => return None,
-            None => (Formula::leaf(Operator::Register(from.try_into().ok()?)), 1),
+        let (formula, unread) = match (self.unwritten, self.find(from)) {
+            (_, Some(written)) => (written.formula.clone(), std::mem::take(&mut written.unread)),
+            (Unwritten::Registers, None) => (Formula::leaf(Operator::Register(from.try_into().ok()?)), 1),
+            (Unwritten::Arguments, None) if usize::from(from) < MAX_ARGUMENTS => {
+                (Formula::leaf(Operator::Argument(from as u8)), 1)
+            }
+            _ => return None,
         };
         Some(Written { register, formula, unread })
     }
@@ -67,10 +85,7 @@ impl Frame {
             *unread &= !(1 << at);
             return (is_first_read || field.size <= MAX_REPEATED_SIZE).then(|| field.clone());
         }
-        match self.read(of)? {
-            Formula { operator: Operator::This, .. } => Some(Formula::leaf(Operator::Own(name))),
-            of => Formula::new(Operator::Field(name), &[of]),
-        }
+        field(self.read(of)?, name)
     }
 
     pub fn apply(&mut self, operator: Operator, operands: impl IntoIterator<Item = Reg>) -> Option<Formula> {
@@ -112,6 +127,13 @@ impl Written {
         let is_record = matches!(self.formula.operator, Operator::Record(_));
         let parts = if is_record { &self.formula.operands } else { std::slice::from_ref(&self.formula) };
         parts.iter().enumerate().all(|(at, part)| self.unread & 1 << at == 0 || !part.can_fail())
+    }
+}
+
+pub(super) fn field(of: Formula, name: NameId) -> Option<Formula> {
+    match of.operator {
+        Operator::This => Some(Formula::leaf(Operator::Own(name))),
+        _ => Formula::new(Operator::Field(name), &[of]),
     }
 }
 

@@ -16,7 +16,9 @@ mod sequels;
 pub(crate) use comparisons::{Comparison, FieldTest, Variable};
 pub(crate) use fast_ops::{FastOp, WINDOW, room_for};
 pub(crate) use folding::{Folded, MAX_FOLDED_OPS};
-pub(crate) use formula::{BuiltIn, Formula, FormulaId, FormulaRun, Kind, Kinds, Operator};
+pub(crate) use formula::{
+    BuiltIn, Formula, FormulaId, FormulaRun, Kind, Kinds, MAX_ARGUMENTS, MAX_PASSED, Operator,
+};
 pub(crate) use patterns::Pattern;
 pub(crate) use plans::{ActPlan, CallPlan, QuickStep, RangePlan, StepPlan};
 pub(crate) use productions::ProductionPlan;

@@ -2,7 +2,7 @@
 
 use super::{Context, Function};
 use crate::error::Outcome;
-use crate::value::{List, Map, Shared, Value};
+use crate::value::{List, Map, Recycled, Shared, Value};
 use crate::vm::operators::{FEW_ITEMS_RATIO, compare, position};
 use crate::vm::shortcuts::{self, Answer};
 use indexmap::IndexSet;
@@ -100,8 +100,9 @@ pub(super) fn new_list(cx: &mut Context, items: Vec<Value>) -> Outcome<Value> {
 }
 
 fn admit_list(cx: &mut Context, list: List) -> Outcome<Value> {
-    let count = list.len();
-    cx.vm.admit(Value::List(Shared::new(list)), count)
+    let (count, mut spare) = (list.len(), List::spare());
+    *spare = list;
+    cx.vm.admit(Value::List(spare.shareable()), count)
 }
 
 /// Calls the second argument on each item of the first, and hands the item and the answer to `take`.
@@ -212,7 +213,15 @@ fn slice(cx: &mut Context, args: &[Value]) -> Outcome<Value> {
 /// Most of a list is had by removing the rest, so that draining it from either end does not copy it each time.
 fn slice_list(cx: &mut Context, list: &Shared<List>, kept: std::ops::Range<usize>) -> Outcome<Value> {
     if list.len() - kept.len() > kept.len() / FEW_ITEMS_RATIO {
-        return new_list(cx, kept.filter_map(|index| list.get(index).cloned()).collect());
+        let item = |index| list.get(index).map_or(Value::Nil, Value::copy);
+        return admit_list(
+            cx,
+            if list.is_flat() {
+                list[kept].iter().map(Value::copy).collect()
+            } else {
+                kept.map(item).collect()
+            },
+        );
     }
     let mut rest = list.clone();
     for index in (kept.end..list.len()).rev().chain(std::iter::repeat_n(0, kept.start)) {

@@ -180,7 +180,7 @@ fn replace(
 /// A variable that may be changed without notifying any watch. Its first assignment takes the general path, which marks
 /// it as assigned.
 #[inline(always)]
-fn unwatched<'w>(
+pub(super) fn unwatched<'w>(
     world: &'w mut World,
     watches: &Watches,
     own: &Own,
@@ -295,6 +295,10 @@ impl Descent<'_> {
             (Change::Put, target, value) => target.move_from(value),
             (Change::Calculate(operator), Value::Number(left), Value::Number(right)) => {
                 *left = calculate_if_finite(operator, *left, *right)?;
+            }
+            (Change::Calculate(Arithmetic::Add), Value::Text(text), Value::Text(more)) => {
+                let text = Shared::get_mut(text)?;
+                self.meter.try_allocate(more.copying_work()).then(|| text.push(more))?
             }
             (Change::Append, target, item) => push(self.meter, target, item)?,
             _ => return None,

@@ -3,7 +3,8 @@
 use super::assign::{Change, append, assign, assign_item};
 use super::calls::{call_native_in_place, call_term, enter_function, pass_arguments};
 use super::evaluators::Evaluator;
-use super::formulas::{evaluate, is_near_call_depth, may_use_formulas};
+use super::formulas::{evaluate, is_near_call_depth, may_use_formulas, store_value};
+use super::numbers::assign_number;
 use super::parts::{Own, make_list, make_map, make_record, read_annotation, read_any_field, read_item};
 use crate::error::Fault;
 use crate::link::shortcuts::{FastOp, WINDOW};
@@ -155,8 +156,8 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                         go_to!(next)
                     }
                     FastOp::StoreValue { to, formula, next } => {
-                        let value = formula!(formula, value, try_allocate);
-                        r!(to).put(value);
+                        let work = or_singly!(store_value(vm, &own, registers, to, formula));
+                        or_fail!(vm.spend_allocating(work));
                         go_to!(next)
                     }
                     FastOp::JumpByFormula { formula, if_true, if_false } => {
@@ -223,6 +224,9 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                     FastOp::GetIndex { to, of, index } => some!(read_item(registers, to, of, index)),
                     FastOp::Assign { assignment, value, is_last_use } => {
                         let assignment = &tables.program.assignments[assignment];
+                        if let Value::Number(number) = r!(value) && assign_number(vm.machine, &own, registers, assignment, number).is_some() {
+                            go_to!(pc + 1)
+                        }
                         let change = assignment.operator.map_or(Change::Put, Change::Calculate);
                         some!(assign(vm.machine, &own, registers, assignment, change, (value, is_last_use)))
                     }
@@ -273,11 +277,16 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                         go_to!(body)
                     }
                     FastOp::NextItem { to, list, next, is_repeat, body, after } => {
-                        let Ok([to, Value::List(list), Value::Number(next)]) = registers.get_disjoint_mut([to, list, next].map(usize::from)) else {
+                        let Ok([to, whole, Value::Number(next)]) = registers.get_disjoint_mut([to, list, next].map(usize::from)) else {
                             break 'general
                         };
+                        let item = match whole {
+                            Value::List(list) => list.get(*next as u32 as usize),
+                            Value::Map(map) => map.key_at(*next as u32 as usize),
+                            _ => break 'general,
+                        };
                         if is_repeat { spend!() }
-                        let Some(item) = list.get(*next as u32 as usize) else { go_to!(after) };
+                        let Some(item) = item else { go_to!(after) };
                         *next += 1.0;
                         copy_into!(to, item);
                         go_to!(body)

@@ -1,6 +1,6 @@
 //! Code that is all formulas needs no interpreter. Most conditions, annotations, arguments and lambdas are.
 
-use super::evaluators::{Evaluator, Goals, Scope};
+use super::evaluators::{Callee, Evaluator, Goals, MAX_NESTED_CALLS, NO_ARGUMENTS, Scope};
 use super::parts::{Own, Window};
 use crate::error::Outcome;
 use crate::link::Tables;
@@ -23,7 +23,8 @@ pub(super) fn may_use_formulas(machine: &Machine) -> bool {
 
 #[inline(always)]
 pub(super) fn is_near_call_depth(machine: &Machine) -> bool {
-    machine.call_stack.len() + MAX_FOLDED_OPS >= machine.meter.limits().call_depth
+    machine.call_stack.len() + MAX_FOLDED_OPS * (1 + MAX_NESTED_CALLS as usize)
+        >= machine.meter.limits().call_depth
 }
 
 /// Returns a formula's result, and the work that is to be spent on it.
@@ -37,8 +38,34 @@ pub(super) fn evaluate<'s, T>(
     method: impl FnOnce(&'s Evaluator, &Scope<'s>) -> Option<T>,
 ) -> Option<(T, u64)> {
     let evaluator = machine.evaluators.get(formula);
-    let scope = Scope { machine, goals, registers, own, work: Cell::new(evaluator.work) };
+    let scope = Scope {
+        machine,
+        goals,
+        registers,
+        arguments: &NO_ARGUMENTS,
+        own,
+        depth: 0,
+        work: Cell::new(evaluator.work),
+    };
     method(evaluator, &scope).map(|result| (result, scope.work.get().into()))
+}
+
+/// Puts a formula's result in a register, and returns the work that is to be spent on it.
+#[inline(never)]
+pub(super) fn store_value(
+    vm: &Vm,
+    own: &Own,
+    registers: &mut Window,
+    to: u8,
+    formula: FormulaId,
+) -> Option<u64> {
+    let mut value = Value::Nil;
+    let ((), work) = evaluate(vm.machine, Some(&vm.environment), own, registers, formula, |it, scope| {
+        it.put_in(scope, &mut value)
+    })?;
+    (work <= vm.machine.meter.budget().fuel).then_some(())?;
+    registers[usize::from(to)].put(value);
+    Some(work)
 }
 
 /// Evaluates any number of formulas, in the current frame.
@@ -64,8 +91,15 @@ impl Formulas<'_> {
     ) -> Option<T> {
         (machine.is_optimised() && may_use_formulas(machine)).then_some(())?;
         let own = &Own::new(tables, machine, this);
-        let formulas =
-            Formulas(Scope { machine, goals: None, registers: &NO_REGISTERS, own, work: Cell::new(0) });
+        let formulas = Formulas(Scope {
+            machine,
+            goals: None,
+            registers: &NO_REGISTERS,
+            arguments: &NO_ARGUMENTS,
+            own,
+            depth: 0,
+            work: Cell::new(0),
+        });
         let (result, work) = (task(&formulas)?, formulas.0.work.get());
         machine.meter.try_spend(work.into()).then_some(result)
     }
@@ -217,36 +251,30 @@ pub(in crate::vm) fn call_on_each<'v, A: Answer>(
     work: u64,
     mut take: impl FnMut(&'v Value, A) -> ControlFlow<()>,
 ) -> Option<Outcome<()>> {
-    let (function, this, captures) = match function {
-        Value::Function(function) => (*function, this, &[][..]),
-        Value::Closure(closure) => (
-            closure.function,
-            if closure.this.id.is_some() { closure.this } else { this },
-            &closure.captures[..],
-        ),
-        _ => return None,
-    };
-    let (tables, function) = (vm.tables, &vm.program().functions[function]);
-    let fits =
-        function.parameters.len() == 1 && usize::from(tables.program.codes[function.code].registers) < WINDOW;
+    let (tables, callee) = (vm.tables, Callee::of(vm.tables, function, 1)?);
+    let (code, this) = (callee.function.code, callee.this.unwrap_or(this));
+    let fits = usize::from(tables.program.codes[code].registers) < WINDOW;
     if !fits || items.is_empty() || !vm.machine.is_optimised() || is_near_call_depth(vm.machine) {
         return None;
     }
-    let put_captures = |registers: &mut [Value]| {
-        registers[1..].iter_mut().zip(captures).for_each(|(register, capture)| register.copy_from(capture));
-    };
     Some(vm.with_registers(|vm, stack| {
-        if let Some(formula) = tables.shortcuts.whole[function.code].filter(|_| may_use_formulas(vm.machine))
+        if let Some(evaluator) = callee.evaluator(tables, vm.machine).filter(|_| may_use_formulas(vm.machine))
         {
-            let registers = stack.first_chunk_mut::<WINDOW>().expect("room for a window");
-            put_captures(registers);
-            let (machine, own) = (&*vm.machine, &Own::new(tables, vm.machine, this));
-            let goals = Some(&vm.environment);
-            let (evaluator, allowed, mut spent) =
-                (machine.evaluators.get(formula), machine.meter.room_to_allocate(), 0);
+            let (machine, own, goals) =
+                (&*vm.machine, &Own::new(tables, vm.machine, this), Some(&vm.environment));
+            let (mut arguments, allowed, mut spent) =
+                (callee.arguments(), machine.meter.room_to_allocate(), 0);
             while let [item, rest @ ..] = items {
-                copy_into!(registers[0], item);
-                let scope = Scope { machine, goals, registers, own, work: Cell::new(evaluator.work) };
+                arguments[0] = item;
+                let scope = Scope {
+                    machine,
+                    goals,
+                    registers: &NO_REGISTERS,
+                    arguments: &arguments,
+                    own,
+                    depth: 0,
+                    work: Cell::new(evaluator.work),
+                };
                 let Some(answer) = A::by_formula(evaluator, &scope) else { break };
                 let total = spent + work + 1 + u64::from(scope.work.get());
                 if total > allowed {
@@ -259,8 +287,11 @@ pub(in crate::vm) fn call_on_each<'v, A: Answer>(
         for item in items {
             vm.spend(work + 1)?;
             stack[0].copy_from(item);
-            put_captures(stack);
-            if take(item, A::from_value(vm.interpret(stack, function.code, this)?)?).is_break() {
+            stack[1..]
+                .iter_mut()
+                .zip(callee.captures)
+                .for_each(|(register, capture)| register.copy_from(capture));
+            if take(item, A::from_value(vm.interpret(stack, code, this)?)?).is_break() {
                 break;
             }
         }

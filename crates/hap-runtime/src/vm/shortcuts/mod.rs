@@ -24,6 +24,7 @@ mod comparisons;
 mod evaluators;
 mod fast_loop;
 mod formulas;
+mod numbers;
 mod parts;
 
 pub(crate) use assign::count_in_field;

@@ -1,6 +1,9 @@
 //! Choosing the nodes for a formula.
 
+use super::calls::Call;
+use super::texts::{NewText, Part};
 use super::*;
+use hap_ir::TemplatePart;
 
 /// Evaluates `$body` with `$operand` as a node of the most fitting type, for a formula that is read as a number.
 macro_rules! with_number {
@@ -8,6 +11,10 @@ macro_rules! with_number {
         match $formula.operator {
             Operator::Register(register) => {
                 let $operand = InRegister(register);
+                $body
+            }
+            Operator::Argument(index) => {
+                let $operand = InArgument(index);
                 $body
             }
             Operator::Own(name) => {
@@ -32,6 +39,10 @@ macro_rules! with_stored {
         match $formula.operator {
             Operator::Register(register) => {
                 let $operand = InRegister(register);
+                $body
+            }
+            Operator::Argument(index) => {
+                let $operand = InArgument(index);
                 $body
             }
             Operator::Own(name) => {
@@ -73,6 +84,7 @@ impl<'p> Builder<'p> {
         match formula.operator {
             Operator::Constant(ref value) => Box::new(value.clone()),
             Operator::Register(register) => Box::new(InRegister(register)),
+            Operator::Argument(index) => Box::new(InArgument(index)),
             Operator::Local(slot) => Box::new(InLocal(slot.into())),
             Operator::Own(name) => Box::new(InOwnField(name)),
             Operator::This => lookup(|scope| parts::if_set(&scope.own.value)),
@@ -119,8 +131,11 @@ impl<'p> Builder<'p> {
 
             Operator::Is(Kinds::NIL) => self.test(operands, |value, _| value.is_nil()),
             Operator::Is(kinds) => self.test(operands, move |value, _| kinds.include(value)),
-            Operator::HasLayer(layer) => condition(move |scope| {
-                Some(scope.own.tables.program.classes[scope.live_self()?.class].layers.contains(&layer))
+            Operator::HasLayer(layer) if matches!(operands[0].operator, Operator::This) => {
+                condition(move |scope| Some(has_layer(scope, scope.live_self()?, layer)))
+            }
+            Operator::HasLayer(layer) => self.test(operands, move |value, scope| {
+                matches!(*value, Value::Entity(it) if scope.machine.world.is_alive(it) && has_layer(scope, it, layer))
             }),
             Operator::Appraises(event) => condition(move |scope| {
                 Some(scope.own.tables.classes[scope.live_self()?.class].has_generators(event))
@@ -141,6 +156,8 @@ impl<'p> Builder<'p> {
             Operator::Record(kind) => {
                 Box::new(NewRecord(kind, operands.iter().map(|it| self.tree(it)).collect()))
             }
+            Operator::Template(_) | Operator::Join => Box::new(NewText(self.parts(formula, Role::Joined).into())),
+            Operator::Call => Box::new(Call { callee: self.node(&operands[0]), arguments: operands[1..].iter().map(|it| self.tree(it)).collect() }),
             Operator::Branch(_) => unreachable!("a branch stands only in an `If`"),
             Operator::If => {
                 let branches = [&operands[2], &operands[1]].map(|branch| self.branch(branch));
@@ -155,6 +172,19 @@ impl<'p> Builder<'p> {
             _ => (0, formula),
         };
         Branch { tree: self.tree(formula), work, constant: formula.as_bool() }
+    }
+
+    /// What a formula adds to a text, with its own templates and `+`s laid flat.
+    fn parts(&self, formula: &Formula, role: Role) -> Vec<Part> {
+        let of_template = |part: &TemplatePart| match part {
+            TemplatePart::Text(fixed) => vec![Part::Fixed(fixed.as_str().into())],
+            TemplatePart::Hole(hole) => self.parts(&formula.operands[usize::from(*hole)], Role::Hole),
+        };
+        match formula.operator {
+            Operator::Template(id) => self.program.templates[id].parts.iter().flat_map(of_template).collect(),
+            Operator::Join => formula.operands.iter().flat_map(|it| self.parts(it, Role::Joined)).collect(),
+            _ => vec![Part::Computed(role, self.tree(formula))],
+        }
     }
 
     /// `term() < 3` or `3 < term()`, which is how most productions of a feeling character are chosen.
@@ -315,6 +345,11 @@ impl<'p> Builder<'p> {
             contains(of.stored(scope)?, item.stored(scope)?, scope)
         })))
     }
+}
+
+#[inline(always)]
+fn has_layer(scope: &Scope, entity: Entity, layer: hap_ir::LayerId) -> bool {
+    scope.own.tables.program.classes[entity.class].layers.contains(&layer)
 }
 
 /// A trace notes each term that a condition reads, so there the native must be called.

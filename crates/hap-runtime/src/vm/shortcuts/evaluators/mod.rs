@@ -7,20 +7,24 @@
 //! it on. It also passes on an overflow, so that is tested for only where it could be lost.
 
 mod builder;
+mod calls;
+mod texts;
 
 use super::parts::{self, Own, Window};
 use crate::link::Tables;
-use crate::link::shortcuts::{BuiltIn, Folded, Formula, FormulaId, Kind, Kinds, Operator};
-use crate::value::{Entity, Measure, Record, Shared, Value, Vector};
+use crate::link::shortcuts::{BuiltIn, Folded, Formula, FormulaId, Kind, Kinds, MAX_ARGUMENTS, Operator};
+use crate::value::{Draft, Entity, Measure, Record, Shared, Value, Vector};
 use crate::vm::operators::{as_whole, floor, is_finite, remainder, remainder_by_whole};
 use crate::vm::{Environment, Machine, Natives};
 use builder::Builder;
+pub(super) use calls::{Callee, MAX_NESTED_CALLS};
 use hap_ir::{AnnotationId, Arithmetic, FunctionId, Id, NameId, Program, RecordId};
 use rustc_hash::FxHashMap;
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
 use std::num::NonZero;
 use std::sync::Arc;
+use texts::Role;
 
 const DECLINED: f64 = f64::NAN;
 
@@ -37,12 +41,20 @@ pub(in crate::vm) struct Evaluator {
 /// Where a formula finds the fields of goals. With `None` it declines at them. It takes one word, as every scope has one.
 pub(super) type Goals<'s> = Option<&'s &'s mut (dyn Environment + 'static)>;
 
+/// A function's parameters, and then its captures. They are lent, as counting a reference takes longer than most formulas.
+pub(super) type Arguments<'s> = [&'s Value; MAX_ARGUMENTS];
+
+pub(super) static NO_ARGUMENTS: Arguments = [&parts::NIL; MAX_ARGUMENTS];
+
 /// All that a formula can read.
 pub(in crate::vm) struct Scope<'s> {
     pub(super) machine: &'s Machine,
     pub(super) goals: Goals<'s>,
     pub(super) registers: &'s Window,
+    pub(super) arguments: &'s Arguments<'s>,
     pub(super) own: &'s Own<'s>,
+    /// How many formulas have called this one.
+    pub(super) depth: u32,
     /// The work that its ops would have counted.
     pub work: Cell<u32>,
 }
@@ -75,6 +87,11 @@ trait Node: Send + Sync + 'static {
 
     /// Writes over a `nil`.
     fn make(&self, _: &Scope, _: &mut Value) -> Option<()> {
+        None
+    }
+
+    /// Adds what it would make to a text.
+    fn write(&self, _: &Scope, _: Role, _: &mut Draft) -> Option<()> {
         None
     }
 }
@@ -115,7 +132,12 @@ impl Evaluator {
     }
 
     pub fn may_allocate(&self) -> bool {
-        matches!(self.root.kind, Kind::Record | Kind::Made)
+        self.root.kind.may_allocate()
+    }
+
+    #[inline(always)]
+    pub fn put_in(&self, scope: &Scope, nil: &mut Value) -> Option<()> {
+        self.root.put_in(scope, nil)
     }
 
     #[inline(always)]
@@ -162,6 +184,7 @@ impl Scope<'_> {
 // Operands.
 
 struct InRegister(u8);
+struct InArgument(u8);
 struct InLocal(usize);
 struct InOwnField(NameId);
 struct Literal(f64);
@@ -170,6 +193,13 @@ impl Node for InRegister {
     #[inline(always)]
     fn stored<'s>(&'s self, scope: &Scope<'s>) -> Option<&'s Value> {
         Some(&scope.registers[usize::from(self.0)])
+    }
+}
+
+impl Node for InArgument {
+    #[inline(always)]
+    fn stored<'s>(&'s self, scope: &Scope<'s>) -> Option<&'s Value> {
+        Some(scope.arguments[usize::from(self.0) % MAX_ARGUMENTS])
     }
 }
 
@@ -200,6 +230,8 @@ impl Node for Value {
     }
 }
 
+// A method that was not passed on would always decline, and no result would show it.
+#[deny(clippy::missing_trait_methods)]
 impl Node for Box<dyn Node> {
     #[inline(always)]
     fn stored<'s>(&'s self, scope: &Scope<'s>) -> Option<&'s Value> {
@@ -219,6 +251,16 @@ impl Node for Box<dyn Node> {
     #[inline(always)]
     fn record(&self, scope: &Scope) -> Option<Shared<Record>> {
         (**self).record(scope)
+    }
+
+    #[inline(always)]
+    fn make(&self, scope: &Scope, nil: &mut Value) -> Option<()> {
+        (**self).make(scope, nil)
+    }
+
+    #[inline(always)]
+    fn write(&self, scope: &Scope, role: Role, out: &mut Draft) -> Option<()> {
+        (**self).write(scope, role, out)
     }
 }
 
@@ -445,6 +487,10 @@ impl Node for Choice {
 
     fn make(&self, scope: &Scope, nil: &mut Value) -> Option<()> {
         self.choose(scope)?.tree.put_in(scope, nil)
+    }
+
+    fn write(&self, scope: &Scope, role: Role, out: &mut Draft) -> Option<()> {
+        self.choose(scope)?.tree.write(scope, role, out)
     }
 }
 
