@@ -145,6 +145,9 @@ const STATEMENTS: &[&str] = &[
     "Bo.x += N",
     "E.spot.y -= N",
     "pair.y.x = N",
+    "b = E; b.x = 1; b.x = V",
+    "b = P; b.y = V",
+    "b = P; b.x -= N",
     "for key in table { a += N }",
 ];
 
@@ -261,13 +264,15 @@ fn a_condition_cannot_change_a_number_inside_a_value() {
 fn changing_a_number_in_an_entity_wakes_whoever_watches_it() {
     let script = "
         record Spot(x, y)
-        thing Post { var spot = Spot(0, 0) }
+        thing Post { var spot = Spot(0, 0); var x = 0 }
         var posts = [Post]
         agent Ann {
           goal do { wait until Post.spot.x == 3; print(\"at {now()}\") }
-          goal loop { wait 1; posts[0].spot.x += 1 }
+          goal do { wait until Post.x == 4; print(\"at {now()}\") }
+          fn push(post) { posts[0].spot.x += 1; post.x += 1 }
+          goal loop { wait 1; push(Post) }
         }";
     for way in WAYS {
-        assert_eq!(words(play(&mut start(script, way), way, 6, &mut NoHost)), ["at 4"]);
+        assert_eq!(words(play(&mut start(script, way), way, 6, &mut NoHost)), ["at 4", "at 5"]);
     }
 }

@@ -6,8 +6,8 @@
 use super::formula::FormulaId;
 use super::liveness::{Registers, in_target};
 use hap_ir::{
-    Access, AnnotationId, AssignmentId, ClassId, ConstantId, Expr, FunctionId, GlobalId, NameId, NativeId,
-    Op, Program, RecordId, Reg, Slot, StepId, Table, TemplateId,
+    Access, AnnotationId, Arithmetic, AssignmentId, ClassId, ConstantId, Expr, FunctionId, GlobalId, NameId,
+    NativeId, Op, Program, RecordId, Reg, Slot, StepId, Table, TemplateId,
 };
 
 /// How many registers a fast op can reach.
@@ -35,6 +35,8 @@ pub(crate) enum FastOp {
     Append { list: u8, item: u8 },
     /// The same with an `Assign`.
     AppendThrough { assignment: AssignmentId, item: u8 },
+    /// An `Assign` to a field of what is in a register.
+    AssignField { of: u8, name: NameId, operator: Option<Arithmetic>, value: u8, is_last_use: bool },
     /// The `Move`s of `count` arguments into the registers from `to` on, with a bit for each that is a last use.
     Arguments { to: u8, count: u8, last_uses: u8, from: [u8; 8] },
     /// The `Move`s of a run of registers, and the `Native` that they are the arguments of.

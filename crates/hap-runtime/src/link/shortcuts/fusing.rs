@@ -9,7 +9,7 @@ use super::formula::{FormulaId, FormulaRun, Kind};
 use super::liveness::{Registers, in_target, successors};
 use super::members::SoleMembers;
 use crate::value::Value;
-use hap_ir::{Arithmetic, Code, ConstantId, Op, Program, Reg, Table};
+use hap_ir::{Access, Arithmetic, Base, Code, ConstantId, Op, Program, Reg, Table};
 
 pub(super) struct Fuser<'f> {
     pub program: &'f Program,
@@ -58,6 +58,7 @@ impl<'f> Fuser<'f> {
                 let fused = self
                     .append(ops, live_after)
                     .or_else(|| self.formula(ops, live_after, code.start + at as u32))
+                    .or_else(|| self.assign_field(fast[at]))
                     .or_else(|| native_in_place(&fast[at..end]))
                     .or_else(|| self.arguments(&fast[at..end], ops, live_after));
                 let (op, count) = fused.unwrap_or((fast[at], 1));
@@ -114,6 +115,16 @@ impl<'f> Fuser<'f> {
         }
         (count > 1)
             .then_some((FastOp::Arguments { to: first, count: count as u8, last_uses, from: sources }, count))
+    }
+
+    /// `variable.field = value`, or `+=` and its kin.
+    fn assign_field(&self, op: FastOp) -> Option<(FastOp, usize)> {
+        let FastOp::Assign { assignment, value, is_last_use } = op else { return None };
+        let target = &self.program.assignments[assignment];
+        let (Base::Register(of), &[Access::Field(name)]) = (target.base, &target.path[..]) else {
+            return None;
+        };
+        Some((FastOp::AssignField { of: of as u8, name, operator: target.operator, value, is_last_use }, 1))
     }
 
     /// `list += [item]`.

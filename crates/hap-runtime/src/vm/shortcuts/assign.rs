@@ -3,7 +3,7 @@
 use super::parts::{self, Own, Window};
 use crate::link::Tables;
 use crate::meter::Meter;
-use crate::value::{EntityId, Map, Measure, Shared, Value};
+use crate::value::{Entity, EntityId, Map, Measure, Shared, Value};
 use crate::vm::Machine;
 use crate::vm::operators::{as_whole, calculate_if_finite};
 use crate::watches::Watches;
@@ -85,6 +85,45 @@ fn assign_value(
         (None, base) => unwatched(world, watches, own, frame, base)?,
     };
     Descent { change, value, registers, program, meter }.start(variable, path)
+}
+
+/// `variable.field = value`, or `+=` and its kin on a number.
+#[inline(never)]
+pub(super) fn assign_field(
+    tables: &Tables,
+    machine: &mut Machine,
+    registers: &mut Window,
+    // Rust 1.95 miscompiles these two as one tuple: it adds the padding into the name.
+    places: [u8; 2],
+    name: NameId,
+    operator: Option<Arithmetic>,
+    is_last_use: bool,
+) -> Option<()> {
+    let [of, value] = registers.get_disjoint_mut(places.map(usize::from)).ok()?;
+    match of {
+        &mut Value::Entity(entity) if !machine.is_pure() => {
+            let field = unwatched_field(tables, &mut machine.world, &machine.watches, entity, name)?;
+            match (operator, field, value) {
+                (None, field, value) => field.store(value, is_last_use),
+                (Some(operator), Value::Number(old), Value::Number(new)) => {
+                    *old = calculate_if_finite(operator, *old, *new)?
+                }
+                _ => return None,
+            }
+            Some(())
+        }
+        Value::Record(record) => {
+            let at = parts::position_of(&tables.program, record.kind, name)?;
+            replace(
+                &machine.meter,
+                Shared::get_mut(record)?.fields.item_and_measure(at)?,
+                operator,
+                value,
+                is_last_use,
+            )
+        }
+        _ => None,
+    }
 }
 
 /// `variable[key] = value`, or `+=` and its kin on a number, which are most assignments.
@@ -202,6 +241,20 @@ pub(super) fn unwatched<'w>(
     }
 }
 
+/// The same for a field of any entity.
+#[inline(always)]
+pub(super) fn unwatched_field<'w>(
+    tables: &Tables,
+    world: &'w mut World,
+    watches: &Watches,
+    entity: Entity,
+    name: NameId,
+) -> Option<&'w mut Value> {
+    let slot = tables.classes.get(entity.class)?.slots.get(name)?;
+    (world.is_alive(entity) && !watches.is_field_watched(entity.id, slot)).then_some(())?;
+    world.assigned_field(entity.id, slot)
+}
+
 /// The last field of an entity that a path goes through, if any, as a slot and the rest of the path.
 #[inline(always)]
 fn last_entity<'p>(
@@ -249,7 +302,7 @@ impl Descent<'_> {
         let Some((access, rest)) = path.split_first() else { return self.finish(target) };
         let (part, measure) = match (target, *access) {
             (Value::Record(record), Access::Field(name)) => {
-                let at = self.program.records[record.kind].fields.iter().position(|own| *own == name)?;
+                let at = parts::position_of(self.program, record.kind, name)?;
                 Shared::make_mut(record).fields.item_and_measure(at)?
             }
             (Value::List(list), Access::Index(index)) => {

@@ -1,6 +1,6 @@
 //! A tight loop for the commonest case of each [`FastOp`].
 
-use super::assign::{Change, append, assign, assign_item};
+use super::assign::{Change, append, assign, assign_field, assign_item};
 use super::calls::{call_native_in_place, call_term, enter_function, pass_arguments};
 use super::evaluators::Evaluator;
 use super::formulas::{evaluate, is_near_call_depth, may_use_formulas, store_value};
@@ -172,6 +172,9 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                         let assignment = &tables.program.assignments[assignment];
                         or_singly!(assign(vm.machine, &own, registers, assignment, Change::Append, (item, true)));
                         pc += 1
+                    }
+                    FastOp::AssignField { of, name, operator, value, is_last_use } => {
+                        or_singly!(assign_field(tables, vm.machine, registers, [of, value], name, operator, is_last_use))
                     }
                     FastOp::Arguments { to, count, last_uses, ref from } => {
                         pass_arguments(registers, to, &from[..count.into()], last_uses);

@@ -1,7 +1,7 @@
 //! Putting one number in place of another, at the end of any path. That changes no measure, so one pass is enough.
 
-use super::assign::unwatched;
-use super::parts::{Own, Window};
+use super::assign::{unwatched, unwatched_field};
+use super::parts::{Own, Window, position_of};
 use crate::meter::Meter;
 use crate::value::{Entity, Shared, Value};
 use crate::vm::Machine;
@@ -56,9 +56,8 @@ pub(super) fn assign_number(
     };
     while let Reached::Entity(entity) = reached {
         let Access::Field(name) = *walk.path.split_off_first()? else { return None };
-        let slot = own.tables.classes.get(entity.class)?.slots.get(name)?;
-        (!is_pure && world.is_alive(entity) && !watches.is_field_watched(entity.id, slot)).then_some(())?;
-        reached = walk.through(world.assigned_field(entity.id, slot)?, meter, |key| registers.get(key))?;
+        let field = unwatched_field(own.tables, world, watches, entity, name).filter(|_| !is_pure)?;
+        reached = walk.through(field, meter, |key| registers.get(key))?;
     }
     Some(())
 }
@@ -80,7 +79,7 @@ impl Walk<'_> {
                     Shared::get_mut(list)?.item_and_measure(as_whole(index)?.try_into().ok()?)?.0
                 }
                 (Value::Record(record), Access::Field(name)) => {
-                    let at = self.program.records[record.kind].fields.iter().position(|own| *own == name)?;
+                    let at = position_of(self.program, record.kind, name)?;
                     Shared::get_mut(record)?.fields.item_and_measure(at)?.0
                 }
                 (Value::Map(map), Access::Index(key)) => {

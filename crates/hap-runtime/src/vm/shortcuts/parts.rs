@@ -69,7 +69,12 @@ pub(super) fn entity_field<'m>(
 #[inline(always)]
 pub(super) fn record_field<'v>(program: &Program, of: &'v Value, name: NameId) -> Option<&'v Value> {
     let Value::Record(record) = of else { return None };
-    record.fields.field(program.records.get(record.kind)?.fields.iter().position(|own| *own == name)?)
+    record.fields.field(position_of(program, record.kind, name)?)
+}
+
+#[inline(always)]
+pub(super) fn position_of(program: &Program, record: RecordId, field: NameId) -> Option<usize> {
+    program.records.get(record)?.fields.iter().position(|own| *own == field)
 }
 
 #[inline(always)]
