@@ -272,6 +272,13 @@ impl List {
                 tree.first += i64::from(index == 0);
                 removed
             }
+            Items::Few(len, few) => {
+                let later = &mut few.0[index..usize::from(*len)];
+                let removed = std::mem::take(&mut later[0]);
+                (1..later.len()).for_each(|at| later.swap(at - 1, at));
+                *len -= 1;
+                removed.measure()
+            }
             _ => self.make_flat().remove(index).measure(),
         };
         self.measure.exclude(removed);

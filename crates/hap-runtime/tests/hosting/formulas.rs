@@ -119,6 +119,16 @@ const ENTITIES: &[&str] = &["eve", "eve", "Bo", "Bo", "pair.y", "gone", "odd[10]
 const FUNCTIONS: &[&str] =
     &["add", "scale", "both", "square", "abs", "|item| both(item)", "|item| eve.hurt()", "odd[11]", "V"];
 const POINTS: &[&str] = &["point", "Point(N, N)", "plus(P, P)", "either(T, P, P)", "V"];
+const LISTS: &[&str] = &[
+    "remove_at(list, N)",
+    "remove_at(rows, N)",
+    "insert_at(list, N, V)",
+    "slice(list, N)",
+    "slice(list, 0, N)",
+    "slice(list, N, len(list) - 1)",
+    "slice([], N, 0)",
+    "slice(V, 1)",
+];
 const STATEMENTS: &[&str] = &[
     "a = N",
     "own = N",
@@ -149,6 +159,9 @@ const STATEMENTS: &[&str] = &[
     "b = P; b.y = V",
     "b = P; b.x -= N",
     "for key in table { a += N }",
+    "list = L",
+    "b = list; list = L",
+    "own = [4, 5, 6, 7, 8]; own = remove_at(own, N); own = insert_at(own, N, V); own = slice(own, 1)",
 ];
 
 /// Fills in each capital that stands alone with a random expression of its kind.
@@ -161,6 +174,7 @@ fn expand(random: &mut Rng, pattern: &str, depth: u32) -> String {
             "T" => &TESTS[..if depth == 0 { 8 } else { TESTS.len() }],
             "P" => &POINTS[..if depth == 0 { 1 } else { POINTS.len() }],
             "S" => &TEXTS[..if depth == 0 { 5 } else { TEXTS.len() }],
+            "L" => LISTS,
             "E" => ENTITIES,
             "F" => FUNCTIONS,
             "V" if random.u8(..3) == 0 => return format!("odd[{}]{}", random.u8(..12), &word[1..]),
@@ -275,4 +289,41 @@ fn changing_a_number_in_an_entity_wakes_whoever_watches_it() {
     for way in WAYS {
         assert_eq!(words(play(&mut start(script, way), way, 6, &mut NoHost)), ["at 4", "at 5"]);
     }
+}
+
+#[test]
+fn a_stack_or_a_queue_changes_for_its_own_variable_alone_and_wakes_whoever_watches_it() {
+    let script = "
+        var all = []
+        fn drain(list) {
+          let taken = []
+          while len(list) > 0 { taken += [last(list)]; list = slice(list, 0, len(list) - 1) }
+          return taken
+        }
+        agent Ann {
+          var queue = []
+          goal do { wait until len(queue) == 1; print(\"one left at {now()}\") }
+          goal do {
+            for n in 0..3 { all = insert_at(all, 0, n) }
+            let before = all
+            all = remove_at(all, 1)
+            print([before, all, drain(before), before])
+            queue = [1, 2, 3]
+            loop { wait 1; queue = slice(queue, 1) }
+          }
+        }";
+    for way in WAYS {
+        assert_eq!(
+            words(play(&mut start(script, way), way, 6, &mut NoHost)),
+            ["[[2, 1, 0], [2, 0], [0, 1, 2], [2, 1, 0]]", "one left at 3"]
+        );
+    }
+}
+
+#[test]
+fn inserting_stops_at_the_limit_on_size() {
+    let mut limits = Limits::default();
+    limits.value_size = 50;
+    let script = "agent Ann { goal do { let xs = []; for n in 0..60 { xs = insert_at(xs, 0, n) } } }";
+    assert!(error_of(script, limits).contains("value_size"));
 }

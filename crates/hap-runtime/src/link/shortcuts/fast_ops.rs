@@ -6,8 +6,8 @@
 use super::formula::FormulaId;
 use super::liveness::{Registers, in_target};
 use hap_ir::{
-    Access, AnnotationId, Arithmetic, AssignmentId, ClassId, ConstantId, Expr, FunctionId, GlobalId, NameId,
-    NativeId, Op, Program, RecordId, Reg, Slot, StepId, Table, TemplateId,
+    Access, AnnotationId, Arithmetic, AssignmentId, Base, ClassId, ConstantId, Expr, FunctionId, GlobalId,
+    NameId, NativeId, Op, Program, RecordId, Reg, Slot, StepId, Table, TemplateId,
 };
 
 /// How many registers a fast op can reach.
@@ -37,6 +37,8 @@ pub(crate) enum FastOp {
     AppendThrough { assignment: AssignmentId, item: u8 },
     /// An `Assign` to a field of what is in a register.
     AssignField { of: u8, name: NameId, operator: Option<Arithmetic>, value: u8, is_last_use: bool },
+    /// A `Native` that makes a list from another, and the assignment of the result to a variable.
+    EditList { edit: ListEdit, first: u8, count: u8, variable: Base },
     /// The `Move`s of `count` arguments into the registers from `to` on, with a bit for each that is a last use.
     Arguments { to: u8, count: u8, last_uses: u8, from: [u8; 8] },
     /// The `Move`s of a run of registers, and the `Native` that they are the arguments of.
@@ -109,6 +111,14 @@ pub(crate) enum FastOp {
     ReturnNil,
     /// A `Bool` and the `Return` of it.
     ReturnBool(bool),
+}
+
+/// A built-in function that can give its list with one item more or fewer.
+#[derive(Clone, Copy)]
+pub(crate) enum ListEdit {
+    InsertAt,
+    RemoveAt,
+    Slice,
 }
 
 const _: () = assert!(size_of::<FastOp>() == 16);

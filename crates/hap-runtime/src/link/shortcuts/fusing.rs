@@ -3,7 +3,7 @@
 //! The fused op takes the place of the first, and goes on past the rest. Those stay where they are, so a jump can land
 //! among them, and they can be run one by one if the fused op declines.
 
-use super::fast_ops::{FastOp, TermNatives, WINDOW};
+use super::fast_ops::{FastOp, ListEdit, TermNatives, WINDOW};
 use super::folding::{Folded, Folder, Usage};
 use super::formula::{FormulaId, FormulaRun, Kind};
 use super::liveness::{Registers, in_target, successors};
@@ -59,7 +59,12 @@ impl<'f> Fuser<'f> {
                     .append(ops, live_after)
                     .or_else(|| self.formula(ops, live_after, code.start + at as u32))
                     .or_else(|| self.assign_field(fast[at]))
-                    .or_else(|| native_in_place(&fast[at..end]))
+                    .or_else(|| self.edit_list(ops, live_after))
+                    .or_else(|| {
+                        let is_edit =
+                            |call: usize| self.edit_list(&ops[call..], &live_after[call..]).is_some();
+                        native_in_place(&fast[at..end]).filter(|(_, count)| !is_edit(count - 1))
+                    })
                     .or_else(|| self.arguments(&fast[at..end], ops, live_after));
                 let (op, count) = fused.unwrap_or((fast[at], 1));
                 fast[at] = op;
@@ -125,6 +130,27 @@ impl<'f> Fuser<'f> {
             return None;
         };
         Some((FastOp::AssignField { of: of as u8, name, operator: target.operator, value, is_last_use }, 1))
+    }
+
+    /// `variable = remove_at(list, index)` and its kin.
+    fn edit_list(&self, ops: &[Op], live_after: &[Registers]) -> Option<(FastOp, usize)> {
+        let [Op::CallNative { first, count, native }, assignment, ..] = *ops else { return None };
+        let native = &self.program.natives[native];
+        let edit = match (&*native.library, &*native.name) {
+            ("", "insert_at") => ListEdit::InsertAt,
+            ("", "remove_at") => ListEdit::RemoveAt,
+            ("", "slice") => ListEdit::Slice,
+            _ => return None,
+        };
+        let (from, variable) = match assignment {
+            Op::Move { from, to } => (from, Base::Register(to)),
+            Op::SetLocal { from, up, slot } => (from, Base::Local { up, slot }),
+            Op::SetOwn { from, name } => (from, Base::Own(name)),
+            Op::SetGlobal { from, global } => (from, Base::Global(global)),
+            _ => return None,
+        };
+        (from == first && !live_after[1].contains(first))
+            .then_some((FastOp::EditList { edit, first: first as u8, count: count as u8, variable }, 2))
     }
 
     /// `list += [item]`.

@@ -14,7 +14,7 @@ mod productions;
 mod sequels;
 
 pub(crate) use comparisons::{Comparison, FieldTest, Variable};
-pub(crate) use fast_ops::{FastOp, WINDOW, room_for};
+pub(crate) use fast_ops::{FastOp, ListEdit, WINDOW, room_for};
 pub(crate) use folding::{Folded, MAX_FOLDED_OPS};
 pub(crate) use formula::{
     BuiltIn, Formula, FormulaId, FormulaRun, Kind, Kinds, MAX_ARGUMENTS, MAX_PASSED, Operator,

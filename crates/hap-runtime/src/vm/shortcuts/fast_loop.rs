@@ -4,6 +4,7 @@ use super::assign::{Change, append, assign, assign_field, assign_item};
 use super::calls::{call_native_in_place, call_term, enter_function, pass_arguments};
 use super::evaluators::Evaluator;
 use super::formulas::{evaluate, is_near_call_depth, may_use_formulas, store_value};
+use super::list_edits::edit_list;
 use super::numbers::assign_number;
 use super::parts::{Own, make_list, make_map, make_record, read_annotation, read_any_field, read_item};
 use crate::error::Fault;
@@ -175,6 +176,10 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                     }
                     FastOp::AssignField { of, name, operator, value, is_last_use } => {
                         or_singly!(assign_field(tables, vm.machine, registers, [of, value], name, operator, is_last_use))
+                    }
+                    FastOp::EditList { edit, first, count, ref variable } => {
+                        or_singly!(edit_list(vm.machine, &own, registers, edit, first, count, variable));
+                        pc += 1
                     }
                     FastOp::Arguments { to, count, last_uses, ref from } => {
                         pass_arguments(registers, to, &from[..count.into()], last_uses);

@@ -24,6 +24,7 @@ mod comparisons;
 mod evaluators;
 mod fast_loop;
 mod formulas;
+mod list_edits;
 mod numbers;
 mod parts;
 
