@@ -3,7 +3,7 @@
 
 use super::copies::{Copies, TREE_EDIT_COST};
 use super::table::{Place, Table};
-use super::{Entity, Measure, Shared, Value};
+use super::{Entity, Measure, RecentKeys, Shared, Value};
 use rpds::{HashTrieMap, RedBlackTreeMapSync};
 use rustc_hash::FxBuildHasher;
 use std::sync::OnceLock;
@@ -222,11 +222,16 @@ impl Map {
     }
 
     #[inline(never)]
-    pub(crate) fn add_at(&mut self, at: usize, key: &Value, value: &Value) {
+    pub(crate) fn add_at(&mut self, at: usize, key: &Value, value: &Value, recent: &mut RecentKeys) {
         let Entries::Flat(entries) = &mut self.entries else { return };
         self.measure.include_value(key);
         self.measure.include_value(value);
-        entries.add(at, key, value);
+        match key {
+            Value::Text(text) if let Some(twin) = recent.twin_of(text) => {
+                entries.add(at, &Value::Text(twin), value)
+            }
+            _ => entries.add(at, key, value),
+        }
     }
 }
 

@@ -7,6 +7,7 @@
 mod chars;
 mod copies;
 mod heap;
+mod keys;
 mod lines;
 mod list;
 mod map;
@@ -20,6 +21,7 @@ mod vector;
 
 pub use heap::HeapVisitor;
 pub(crate) use heap::{HEADER_BYTES, Purpose};
+pub(crate) use keys::RecentKeys;
 pub use lines::{Case, Line, Piece};
 pub(crate) use lines::{Label, Origin, Stretch, Stretches};
 pub use list::List;

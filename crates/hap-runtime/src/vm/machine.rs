@@ -9,7 +9,7 @@ use crate::limits::{Limits, RECORD_WORK};
 use crate::link::Tables;
 use crate::meter::Meter;
 use crate::trace::{TraceEvent, TraceId, Tracer};
-use crate::value::{Entity, EntityId, HeapVisitor};
+use crate::value::{Entity, EntityId, HeapVisitor, RecentKeys};
 use crate::watches::Watches;
 use crate::world::{FrameId, World};
 use hap_ir::{Exit, Span};
@@ -25,6 +25,7 @@ pub(crate) struct Machine {
     mode: Mode,
     pub(super) natives: Arc<Natives>,
     pub(super) evaluators: Evaluators,
+    pub(super) keys: RecentKeys,
     ending: Option<Ending>,
     /// The label given to `end_story` by code that is still running.
     end_label: Option<String>,
@@ -86,6 +87,7 @@ impl Machine {
             mode,
             natives,
             evaluators,
+            keys: RecentKeys::default(),
             stepping: Stepping::default(),
             ending: None,
             end_label: None,

@@ -3,7 +3,7 @@
 use super::parts::{self, Own, Window};
 use crate::link::Tables;
 use crate::meter::Meter;
-use crate::value::{Entity, EntityId, Map, Measure, Shared, Value};
+use crate::value::{Entity, EntityId, Map, Measure, RecentKeys, Shared, Value};
 use crate::vm::Machine;
 use crate::vm::operators::{as_whole, calculate_if_finite};
 use crate::watches::Watches;
@@ -30,6 +30,7 @@ struct Descent<'d> {
     registers: &'d Window,
     program: &'d Program,
     meter: &'d mut Meter,
+    keys: &'d mut RecentKeys,
 }
 
 /// Assigns the value in a register. That is moved if this is its last use.
@@ -68,11 +69,11 @@ fn assign_value(
     let through_entity =
         if may_reach_entity { last_entity(machine, own, registers, assignment)? } else { None };
     let (is_pure, frame) = (machine.is_pure(), machine.frame());
-    let Machine { world, watches, meter, .. } = machine;
+    let Machine { world, watches, meter, keys, .. } = machine;
     let variable = match (through_entity, assignment.base) {
         (None, Base::Register(register)) => {
             let mut whole = std::mem::take(&mut registers[usize::from(register)]);
-            let outcome = Descent { change, value, registers, program, meter }.start(&mut whole, path);
+            let outcome = Descent { change, value, registers, program, meter, keys }.start(&mut whole, path);
             registers[usize::from(register)].overwrite(whole);
             return outcome;
         }
@@ -84,7 +85,7 @@ fn assign_value(
         (Some(_), _) => return None,
         (None, base) => unwatched(world, watches, own, frame, base)?,
     };
-    Descent { change, value, registers, program, meter }.start(variable, path)
+    Descent { change, value, registers, program, meter, keys }.start(variable, path)
 }
 
 /// `variable.field = value`, or `+=` and its kin on a number.
@@ -137,7 +138,7 @@ pub(super) fn assign_item(
     is_last_use: bool,
 ) -> Option<()> {
     let (is_pure, frame) = (machine.is_pure(), machine.frame());
-    let Machine { world, watches, meter, .. } = machine;
+    let Machine { world, watches, meter, keys, .. } = machine;
     let (variable, key, value) = if let Base::Register(variable) = assignment.base {
         let [variable, key, value] =
             registers.get_disjoint_mut([variable.into(), key.into(), usize::from(value)]).ok()?;
@@ -153,7 +154,7 @@ pub(super) fn assign_item(
             replace(meter, (item, measure), assignment.operator, value, is_last_use)
         }
         (Value::Map(map), key) => {
-            assign_entry(meter, Shared::get_mut(map)?, key, assignment.operator, value, is_last_use)
+            assign_entry(meter, keys, Shared::get_mut(map)?, key, assignment.operator, value, is_last_use)
         }
         _ => None,
     }
@@ -162,6 +163,7 @@ pub(super) fn assign_item(
 #[inline(always)]
 fn assign_entry(
     meter: &mut Meter,
+    keys: &mut RecentKeys,
     map: &mut Map,
     key: &Value,
     operator: Option<Arithmetic>,
@@ -175,7 +177,7 @@ fn assign_entry(
         Err(at) => {
             let mut measure = map.measure();
             measure.include_value(value);
-            (operator.is_none() && meter.allows(measure)).then(|| map.add_at(at, key, value))
+            (operator.is_none() && meter.allows(measure)).then(|| map.add_at(at, key, value, keys))
         }
     }
 }
@@ -321,7 +323,7 @@ impl Descent<'_> {
                 match (map.find_if_flat(key)?, self.change, rest) {
                     (Ok(at), ..) => map.value_and_measure(at)?,
                     (Err(at), Change::Put, []) => {
-                        map.add_at(at, key, self.value);
+                        map.add_at(at, key, self.value, self.keys);
                         return Some(());
                     }
                     _ => return None,
