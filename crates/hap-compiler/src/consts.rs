@@ -22,6 +22,7 @@ pub struct GlobalInfo<'a> {
     /// The override that `value` comes from, whose spans are in no file.
     pub overridden: Option<&'a Override>,
     state: State,
+    is_list_of_literals: bool,
 }
 
 #[derive(Clone)]
@@ -33,7 +34,15 @@ enum State {
 
 impl<'a> GlobalInfo<'a> {
     pub fn new(span: Span, value: &'a Expr) -> Self {
-        GlobalInfo { span, value, overridden: None, state: State::Waiting }
+        let is_literal = |item| fold(item, &mut |_| None).is_some();
+        let is_list_of_literals =
+            matches!(&value.kind, ExprKind::List(items) if items.iter().all(is_literal));
+        GlobalInfo { span, value, overridden: None, state: State::Waiting, is_list_of_literals }
+    }
+
+    /// Whether it starts as such a list, so that working it out has no effect and cannot go wrong.
+    pub fn is_list_of_literals(&self) -> bool {
+        self.is_list_of_literals && self.overridden.is_none()
     }
 
     pub fn folded(&self) -> Option<Folded> {

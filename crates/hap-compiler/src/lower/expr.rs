@@ -94,6 +94,12 @@ impl<'a> Lowerer<'_, 'a> {
         })
     }
 
+    /// Whether an expression names a `const` list that may be read at any time with the same result.
+    fn is_fixed_list(&mut self, expr: &'a Expr) -> bool {
+        matches!(self.peek(expr), Some(Meaning::Global(global))
+            if self.compiler.program.globals[global].constant && self.compiler.globals[global].is_list_of_literals())
+    }
+
     /// Evaluates into a fresh register.
     pub(super) fn push(&mut self, expr: &'a Expr) -> Reg {
         let to = self.code.scratch();
@@ -188,6 +194,10 @@ impl<'a> Lowerer<'_, 'a> {
             ExprKind::List(items) => return self.list(expr, items, to),
             ExprKind::Map(pairs) => return self.map(pairs, to, span),
             ExprKind::Field { target, name } => return self.field(expr, target, name, to),
+            // With no call between them, reading the list and indexing it need not count a reference to it.
+            ExprKind::Index { target, index } if self.is_fixed_list(target) => {
+                return Some(Op::GetIndex { to, index: self.operand(index), of: self.operand(target) });
+            }
             ExprKind::Index { target, index } => {
                 return Some(Op::GetIndex { to, of: self.operand(target), index: self.operand(index) });
             }

@@ -327,3 +327,18 @@ fn inserting_stops_at_the_limit_on_size() {
     let script = "agent Ann { goal do { let xs = []; for n in 0..60 { xs = insert_at(xs, 0, n) } } }";
     assert!(error_of(script, limits).contains("value_size"));
 }
+
+#[test]
+fn a_list_is_read_before_its_index_is_worked_out() {
+    let script = "
+        const FIRST = LATER[say(\"index\")]
+        const LATER = [say(\"list\")]
+        const FIXED = [7, 8]
+        var changing = [1, 2]
+        fn say(word) { print(word); return 0 }
+        fn swap() { changing = [5, 6]; return 1 }
+        agent Ann { goal do { changing = [1, 2]; print([changing[swap()], FIXED[swap()]]) } }";
+    for way in &WAYS[..2] {
+        assert_eq!(words(play(&mut start(script, *way), *way, 1, &mut NoHost)), ["list", "index", "[2, 8]"]);
+    }
+}

@@ -43,6 +43,20 @@ fn a_line_is_remembered_through_values_events_and_saves() {
 }
 
 #[test]
+fn equal_keys_of_different_maps_each_keep_their_own_line() {
+    let script = r#"
+        fn key_of(text) { let map = [:]; map[text] = 1; return keys(map)[0] }
+        agent A {
+          goal do {
+            let first = "Yes." #first
+            let second = "Yes." #second
+            print(map([first, "Yes" + ".", second, "Yes."], key_of))
+          }
+        }"#;
+    check(script, &["[<first>, Yes., <second>, Yes.]"]);
+}
+
+#[test]
 fn the_functions_of_texts_keep_the_lines_that_they_leave_whole() {
     let script = r#"
         const YES = "Oui, é." #yes
