@@ -165,7 +165,7 @@ impl<'p> Folder<'p> {
         })
     }
 
-    fn built_in_name(&self, native: NativeId) -> Option<&'p str> {
+    pub fn built_in_name(&self, native: NativeId) -> Option<&'p str> {
         Some(&self.program.natives[native])
             .filter(|native| native.library.is_empty())
             .map(|native| &*native.name)

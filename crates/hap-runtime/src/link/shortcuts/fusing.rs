@@ -60,11 +60,7 @@ impl<'f> Fuser<'f> {
                     .or_else(|| self.formula(ops, live_after, code.start + at as u32))
                     .or_else(|| self.assign_field(fast[at]))
                     .or_else(|| self.edit_list(ops, live_after))
-                    .or_else(|| {
-                        let is_edit =
-                            |call: usize| self.edit_list(&ops[call..], &live_after[call..]).is_some();
-                        native_in_place(&fast[at..end]).filter(|(_, count)| !is_edit(count - 1))
-                    })
+                    .or_else(|| self.native(&fast[at..end], ops, live_after))
                     .or_else(|| self.arguments(&fast[at..end], ops, live_after));
                 let (op, count) = fused.unwrap_or((fast[at], 1));
                 fast[at] = op;
@@ -135,11 +131,10 @@ impl<'f> Fuser<'f> {
     /// `variable = remove_at(list, index)` and its kin.
     fn edit_list(&self, ops: &[Op], live_after: &[Registers]) -> Option<(FastOp, usize)> {
         let [Op::CallNative { first, count, native }, assignment, ..] = *ops else { return None };
-        let native = &self.program.natives[native];
-        let edit = match (&*native.library, &*native.name) {
-            ("", "insert_at") => ListEdit::InsertAt,
-            ("", "remove_at") => ListEdit::RemoveAt,
-            ("", "slice") => ListEdit::Slice,
+        let edit = match self.folder().built_in_name(native)? {
+            "insert_at" => ListEdit::InsertAt,
+            "remove_at" => ListEdit::RemoveAt,
+            "slice" => ListEdit::Slice,
             _ => return None,
         };
         let (from, variable) = match assignment {
@@ -151,6 +146,13 @@ impl<'f> Fuser<'f> {
         };
         (from == first && !live_after[1].contains(first))
             .then_some((FastOp::EditList { edit, first: first as u8, count: count as u8, variable }, 2))
+    }
+
+    /// A native with its arguments read in place, unless its call is better left to edit a list.
+    fn native(&self, fast: &[FastOp], ops: &[Op], live_after: &[Registers]) -> Option<(FastOp, usize)> {
+        let (op, count) = native_in_place(fast)?;
+        let call = count - 1;
+        self.edit_list(&ops[call..], &live_after[call..]).is_none().then_some((op, count))
     }
 
     /// `list += [item]`.
