@@ -12,6 +12,7 @@ mod decay;
 mod features;
 mod hierarchy;
 mod notes;
+mod pairs;
 mod queries;
 mod save;
 mod store;

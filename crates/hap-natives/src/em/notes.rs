@@ -5,15 +5,14 @@ use crate::em::store::{Store, is_emotional};
 use hap_runtime::{Context, Outcome, Value};
 
 pub fn recall(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
-    let key = || (arguments[0].clone(), arguments[1].clone());
-    let noted = context.state::<Store>().and_then(|store| store.notes.get(&key()));
+    let noted = context.state::<Store>().and_then(|store| store.notes.get([&arguments[0], &arguments[1]]));
     Ok(noted.unwrap_or(&arguments[2]).clone())
 }
 
 pub fn note(context: &mut Context, arguments: &[Value]) -> Outcome<Value> {
     if is_emotional(context) || context.has_trait("Mind") {
-        let key = (arguments[0].clone(), arguments[1].clone());
-        context.state_mut::<Store>()?.notes.insert(key, arguments[2].clone());
+        *context.state_mut::<Store>()?.notes.get_or_add([&arguments[0], &arguments[1]]) =
+            arguments[2].clone();
     }
     Ok(Value::Nil)
 }

@@ -27,10 +27,11 @@ impl NativeState for Store {
         for pretence in &self.pretences {
             visitor.add_values([&pretence.toward, &pretence.cause, &pretence.during]);
         }
-        for ((goal, _), Climb { record, levels }) in &self.climbs {
-            visitor.add_values([goal, record].into_iter().chain(levels.keys().map(|(_, toward)| toward)));
+        for ([goal, _], Climb { record, levels }) in self.climbs.iter() {
+            visitor
+                .add_values([goal, record].into_iter().chain(levels.iter().map(|([_, toward], _)| toward)));
         }
-        self.notes.iter().for_each(|((topic, subject), value)| visitor.add_values([topic, subject, value]));
+        self.notes.iter().for_each(|([topic, subject], value)| visitor.add_values([topic, subject, value]));
     }
 
     fn save(&self) -> Value {
@@ -50,16 +51,12 @@ impl NativeState for Store {
             let (feature, until) = (Value::Function(feature), until.map_or(Value::Nil, Value::Number));
             Value::list([feature, is_mask.into(), Value::Number(level), toward, cause, until, during])
         });
-        let notes = self
-            .notes
-            .clone()
-            .into_iter()
-            .map(|((topic, subject), value)| Value::list([topic, subject, value]));
-        let climbs = self.climbs.clone().into_iter().map(|((goal, side), Climb { record, levels })| {
-            let row = |((emotion, toward), level)| {
-                Value::list([Value::Function(emotion), toward, Value::Number(level)])
-            };
-            Value::list([goal, side, record, Value::list(levels.into_iter().map(row))])
+        let notes = self.notes.iter().map(|([topic, subject], value)| row([topic, subject, value]));
+        let climbs = self.climbs.iter().map(|([goal, side], Climb { record, levels })| {
+            let levels = levels
+                .iter()
+                .map(|([emotion, toward], level)| row([emotion, toward, &Value::Number(*level)]));
+            row([goal, side, record, &Value::list(levels)])
         });
         let tables = [
             ("structures", Value::list(structures)),
@@ -69,6 +66,10 @@ impl NativeState for Store {
         let climbs = (!self.climbs.is_empty()).then(|| ("climbs", Value::list(climbs)));
         Value::map(tables.into_iter().chain(climbs).map(|(name, rows)| (Value::text(name), rows)))
     }
+}
+
+fn row<const N: usize>(cells: [&Value; N]) -> Value {
+    Value::list(cells.map(Value::clone))
 }
 
 pub fn restore(saved: &Value) -> Outcome<Box<dyn NativeState>> {
@@ -93,16 +94,16 @@ pub fn restore(saved: &Value) -> Outcome<Box<dyn NativeState>> {
         store.pretences.push(Pretence { feature, is_mask, level, toward, cause, until, during });
     }
     for [topic, subject, value] in rows(saved, "notes")? {
-        store.notes.insert((topic, subject), value);
+        *store.notes.get_or_add([&topic, &subject]) = value;
     }
     let climbs = table(saved, "climbs").map_or(Ok(Vec::new()), cells)?;
     for [goal, side, record, levels] in climbs {
         let mut climb = Climb { record, ..Climb::default() };
         for [emotion, toward, level] in cells(&levels)? {
-            let Value::Function(emotion) = emotion else { continue };
-            climb.levels.insert((emotion, toward), level.as_number("a saved level")?);
+            let Value::Function(_) = emotion else { continue };
+            *climb.levels.get_or_add([&emotion, &toward]) = level.as_number("a saved level")?;
         }
-        store.climbs.insert((goal, side), climb);
+        *store.climbs.get_or_add([&goal, &side]) = climb;
     }
     Ok(Box::new(store))
 }

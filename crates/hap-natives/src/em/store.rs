@@ -2,39 +2,41 @@
 
 use crate::em::answers::Answers;
 use crate::em::bucket::Bucket;
-use crate::em::climbs::Climbs;
+use crate::em::climbs::Climb;
 use crate::em::decay::Pace;
 use crate::em::features::Pretence;
 use crate::em::hierarchy::Rules;
+use crate::em::pairs::PairMap;
 use hap_ir::FunctionId;
 use hap_runtime::{Context, Fault, Outcome, Value};
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
+/// The fields that decay reads come first and together, so that a turn touches few lines of the processor's cache.
 #[derive(Clone, Debug, Default)]
+#[repr(C)]
 pub struct Store {
+    /// Whether a type has been added since the hierarchy was last worked out.
+    pub unlinked: bool,
+    /// Whether it has ever held a structure with a decay function, its own or its type's.
+    pub decays_in_script: bool,
+    /// The nodes that may have a structure above its floor.
+    pub fading: Places,
+    /// The agent's `ticks_per_decay`, once it has been looked up.
+    pub pace: Option<Pace>,
+    /// What scales each step of decay, if the agent replaces `fading_rate`. It is looked up with `pace`.
+    pub rate: Option<FunctionId>,
+    /// Counts changes to the structures.
+    pub revision: u64,
+    /// One for each of `types`.
+    pub nodes: Vec<Node>,
     pub answers: Answers,
     /// The types that the agent has ever felt, and those above them, in order of declaration.
     pub types: SmallVec<[FunctionId; 14]>,
-    /// One for each of `types`.
-    pub nodes: Vec<Node>,
-    /// The nodes that may have a structure above its floor.
-    pub fading: Places,
-    /// Whether a type has been added since the hierarchy was last worked out.
-    pub unlinked: bool,
-    /// Counts changes to the structures.
-    pub revision: u64,
-    /// The agent's `ticks_per_decay`, once it has been looked up.
-    pub pace: Option<Pace>,
-    /// Whether it has ever held a structure with a decay function, its own or its type's.
-    pub decays_in_script: bool,
-    /// What scales each step of decay, if the agent replaces `fading_rate`. It is looked up with `pace`.
-    pub rate: Option<FunctionId>,
-    pub climbs: Climbs,
-    pub pretences: Vec<Pretence>,
+    /// By goal and side.
+    pub climbs: PairMap<Climb>,
     /// What the Hap half of the library has put away, by topic and subject.
-    pub notes: IndexMap<(Value, Value), Value, FxBuildHasher>,
+    pub notes: PairMap<Value>,
+    pub pretences: Vec<Pretence>,
 }
 
 /// A set of nodes, as bits. Past 32 nodes, several share a bit.
