@@ -100,7 +100,12 @@ impl List {
                 few.0.iter_mut().for_each(|item| item.set(Value::Nil));
                 *len = 0;
             }
-            items => *items = Items::default(),
+            items => {
+                // Records and texts among the items can then serve again too.
+                if let Items::Flat(items) = std::mem::take(items) {
+                    items.into_iter().for_each(Value::discard);
+                }
+            }
         }
         (self.measure, self.copies) = Default::default();
     }

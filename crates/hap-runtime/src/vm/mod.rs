@@ -114,7 +114,7 @@ impl<'a> Vm<'a> {
     /// Runs code for any entity, with a value in register 0.
     pub fn run_on(&mut self, code: CodeId, this: Entity, subject: Value) -> Outcome<Value> {
         self.with_registers(|vm, registers| {
-            registers[0] = subject;
+            registers[0].put(subject);
             vm.interpret(registers, code, this)
         })
     }
