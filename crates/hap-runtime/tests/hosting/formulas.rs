@@ -27,7 +27,9 @@ const PRELUDE: &str = "
     agent Nurse { demon fret when Bo.x % 2 == 0 { print(Bo.x) } }
     fn ghost() { let it = create(Body); destroy(it); return it }
     var odd = [nil, true, \"word\", [3, 1], [1: 2, \"word\": 5], Point(1, 2), Other(3, nil, 4), Post, vec(3, 4), 1e308, Rock, |m, n| m]
+    var tally = 0
     fn square(n) = n * n
+    fn spread(a, b) = a.x * a.x - a.x * b.x + b.y * b.x
     fn second(a, b) = b
     fn plus(a, b) = Point(a.x + b.x, a.y + b.y)
     fn either(test, a, b) = if test then a else b
@@ -36,13 +38,14 @@ const PRELUDE: &str = "
 
 /// The locals of each try.
 const STATE: &str = "
-    own = 3; let a = 2; let b = 1; let huge = odd[9]; let word = \"é\"; let line = \"Hi {a}\" #hi
+    own = 3; tally = 4; let a = 2; let b = 1; let huge = odd[9]; let word = \"é\"; let line = \"Hi {a}\" #hi
     let list = [4, 5, 6]; let table = [0: 1, 1: 3, 2: 4]; let point = Point(1, 3); let rows = [[1, 2], [0: point]]
     let eve = create(Body); let pair = Other(eve, \"tag\", 1); let gone = ghost(); let long = join(0..400)
     let add = |n| n + a; let scale = Bo.scaler(); let both = |n| add(n) + scale(n)
 ";
 
-const VARIABLES: [&str; 10] = ["a", "b", "own", "list", "table", "point", "word", "rows", "pair", "eve.spot"];
+const VARIABLES: [&str; 11] =
+    ["a", "b", "own", "tally", "list", "table", "point", "word", "rows", "pair", "eve.spot"];
 
 const NUMBERS: &[&str] = &[
     "N + N",
@@ -67,6 +70,10 @@ const NUMBERS: &[&str] = &[
     "if T then N else N",
     "P.x",
     "P.y",
+    "spread(P, P)",
+    "spread(V, point)",
+    "sum(map([point, V], |item| item.x * item.x + item.x))",
+    "point.x * point.y - eve.x * eve.x",
     "list[N % 3]",
     "table[N]",
     "len(V)",
@@ -133,6 +140,10 @@ const STATEMENTS: &[&str] = &[
     "a = N",
     "own = N",
     "own += N",
+    "tally += N",
+    "tally = if T then N else N",
+    "b = V; if b.x < point.y { a = b.x * b.x }",
+    "for key in table { if key < N { break }; a += 1 }",
     "list[N % 3] = N",
     "list[1] += N",
     "list += [N]",
@@ -257,10 +268,11 @@ fn a_short_text_keeps_to_a_small_limit_on_size() {
 }
 
 #[test]
-fn a_condition_cannot_change_a_number_inside_a_value() {
-    for change in ["counts[0] += 1", "rows[0][0] += 1", "post.x += 1"] {
+fn a_condition_cannot_change_a_number() {
+    for change in ["total += 1", "counts[0] += 1", "rows[0][0] += 1", "post.x += 1"] {
         let script = format!(
             "thing Post {{ var x = 0 }}
+            var total = 0
             var counts = [0]
             var rows = [[0]]
             var tests = [|post| true]
@@ -275,19 +287,21 @@ fn a_condition_cannot_change_a_number_inside_a_value() {
 }
 
 #[test]
-fn changing_a_number_in_an_entity_wakes_whoever_watches_it() {
+fn changing_a_number_wakes_whoever_watches_it() {
     let script = "
         record Spot(x, y)
         thing Post { var spot = Spot(0, 0); var x = 0 }
         var posts = [Post]
+        var pushes = 0
         agent Ann {
           goal do { wait until Post.spot.x == 3; print(\"at {now()}\") }
           goal do { wait until Post.x == 4; print(\"at {now()}\") }
-          fn push(post) { posts[0].spot.x += 1; post.x += 1 }
+          goal do { wait until pushes == 2; print(\"at {now()}\") }
+          fn push(post) { posts[0].spot.x += 1; post.x += 1; pushes += 1 }
           goal loop { wait 1; push(Post) }
         }";
     for way in WAYS {
-        assert_eq!(words(play(&mut start(script, way), way, 6, &mut NoHost)), ["at 4", "at 5"]);
+        assert_eq!(words(play(&mut start(script, way), way, 6, &mut NoHost)), ["at 3", "at 4", "at 5"]);
     }
 }
 

@@ -30,6 +30,8 @@ pub(crate) enum FastOp {
     SetOwnNumber { name: NameId, formula: FormulaId, next: u32 },
     /// The same with a `SetLocal`.
     SetLocalNumber { slot: Slot, formula: FormulaId, next: u32 },
+    /// The same with a `SetGlobal`.
+    SetGlobalNumber { global: GlobalId, formula: FormulaId, next: u32 },
     JumpByFormula { formula: FormulaId, if_true: u32, if_false: u32 },
     /// A `List` of one, and the `Add` of that to a list in a register.
     Append { list: u8, item: u8 },

@@ -252,15 +252,15 @@ impl Formula {
                 Self::joined(operands)
             }
             (Equal, [KindOf, Constant(name)]) => Self::new(Is(Kinds::named(name)?), &operands[0].operands),
-            (If, [Is(kinds), _, Decline]) if operands[0].operands[0].is_copy_of(&operands[1]) => {
+            (If, [Is(kinds), _, Decline]) if operands[0].operands[0].is_same_as(&operands[1]) => {
                 Self::new(Only(*kinds), &operands[1..2])
             }
             (If, [Is(kinds), Decline, Only(others)])
-                if operands[0].operands[0].is_copy_of(&operands[2].operands[0]) =>
+                if operands[0].operands[0].is_same_as(&operands[2].operands[0]) =>
             {
                 Self::new(Only(Kinds(others.0 & !kinds.0)), &operands[2].operands)
             }
-            (If, [Is(kinds), Decline, _]) if operands[0].operands[0].is_copy_of(&operands[2]) => {
+            (If, [Is(kinds), Decline, _]) if operands[0].operands[0].is_same_as(&operands[2]) => {
                 Self::new(Only(Kinds(!kinds.0)), &operands[2..])
             }
             _ => None,
@@ -285,12 +285,15 @@ impl Formula {
         Self::new(Operator::Join, &[as_text(&parts[0])?, as_text(&parts[1])?])
     }
 
-    /// Whether both were read from one register.
-    fn is_copy_of(&self, other: &Self) -> bool {
+    /// Whether both were read from one register, or read the same field of one.
+    pub fn is_same_as(&self, other: &Self) -> bool {
         match (&self.operator, &other.operator) {
             (Operator::Register(a), Operator::Register(b))
             | (Operator::Argument(a), Operator::Argument(b)) => a == b,
             (Operator::Local(a), Operator::Local(b)) => a == b,
+            (Operator::Field(a), Operator::Field(b)) => {
+                a == b && self.operands[0].is_same_as(&other.operands[0])
+            }
             _ => !self.operands.is_empty() && Arc::ptr_eq(&self.operands, &other.operands),
         }
     }

@@ -67,6 +67,7 @@ impl<'f> Fuser<'f> {
                 at += count;
             }
         }
+        skip_jumps(fast, code.start);
     }
 
     fn formula(&mut self, ops: &[Op], live_after: &[Registers], start: u32) -> Option<(FastOp, usize)> {
@@ -74,18 +75,11 @@ impl<'f> Fuser<'f> {
         let (kind, formula, next) = (folded.formula.kind, self.formulas.push(folded), start + count as u32);
         let op = match usage {
             Usage::Store(to)
-                if let (Kind::Number, Some(&Op::SetOwn { from, name })) = (kind, ops.get(count))
-                    && from == to
+                if kind == Kind::Number
+                    && let Some(op) = ops.get(count).and_then(|op| set_number(op, to, formula, next + 1))
                     && !live_after[count].contains(to) =>
             {
-                return Some((FastOp::SetOwnNumber { name, formula, next: next + 1 }, count + 1));
-            }
-            Usage::Store(to)
-                if let (Kind::Number, Some(&Op::SetLocal { from, up: 0, slot })) = (kind, ops.get(count))
-                    && from == to
-                    && !live_after[count].contains(to) =>
-            {
-                return Some((FastOp::SetLocalNumber { slot, formula, next: next + 1 }, count + 1));
+                return Some((op, count + 1));
             }
             Usage::Store(to) if kind == Kind::Record => FastOp::StoreRecord { to: to as u8, formula, next },
             Usage::Store(to) if kind == Kind::Stored => FastOp::StoreStored { to: to as u8, formula, next },
@@ -171,6 +165,41 @@ impl<'f> Fuser<'f> {
             _ => return None,
         };
         Some((op, 2))
+    }
+}
+
+/// The op for a formula's number, if `op` puts that in a variable.
+fn set_number(op: &Op, number: Reg, formula: FormulaId, next: u32) -> Option<FastOp> {
+    let (from, fused) = match *op {
+        Op::SetOwn { from, name } => (from, FastOp::SetOwnNumber { name, formula, next }),
+        Op::SetLocal { from, up: 0, slot } => (from, FastOp::SetLocalNumber { slot, formula, next }),
+        Op::SetGlobal { from, global } => (from, FastOp::SetGlobalNumber { global, formula, next }),
+        _ => return None,
+    };
+    (from == number).then_some(fused)
+}
+
+/// Sends each formula's op straight to where the `Jump` after it goes, as at the end of a `then` or before a `break`.
+fn skip_jumps(fast: &mut [FastOp], start: u32) {
+    for at in 0..fast.len() {
+        let mut op = fast[at];
+        let skip = |next: &mut u32| {
+            if let FastOp::Jump { target } = fast[(*next - start) as usize] {
+                *next = target;
+            }
+        };
+        match &mut op {
+            FastOp::StoreNumber { next, .. }
+            | FastOp::StoreStored { next, .. }
+            | FastOp::StoreRecord { next, .. }
+            | FastOp::StoreValue { next, .. }
+            | FastOp::SetOwnNumber { next, .. }
+            | FastOp::SetGlobalNumber { next, .. }
+            | FastOp::SetLocalNumber { next, .. } => skip(next),
+            FastOp::JumpByFormula { if_true, if_false, .. } => [if_true, if_false].into_iter().for_each(skip),
+            _ => {}
+        }
+        fast[at] = op;
     }
 }
 

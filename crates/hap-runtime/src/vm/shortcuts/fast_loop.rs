@@ -47,7 +47,7 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
     let halt = 'call: loop {
         let registers = stack[frame.base as usize..].first_chunk_mut::<WINDOW>().expect("room for a window");
         let mut op = &ops[pc];
-        'op: loop {
+        'op: loop { 'singly: { 'shared: {
             macro_rules! r {
                 ($register:expr) => { registers[usize::from($register)] };
             }
@@ -58,6 +58,11 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                 }};
             }
             macro_rules! go_to {
+                ($target:expr) => {{ pc = $target as usize; break 'shared }};
+            }
+            // The same for the commonest ops. Each use has a jump of its own to the next op's code, which the processor
+            // predicts better. If over 16 paths lead to the `match`, LLVM makes one jump of them all. Now 15 do.
+            macro_rules! go_straight_to {
                 ($target:expr) => {{ pc = $target as usize; op = &ops[pc]; continue 'op }};
             }
             macro_rules! jump_if {
@@ -71,7 +76,7 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
             }
             macro_rules! or_singly {
                 ($option:expr) => {
-                    match $option { Some(inner) => inner, None => { op = &tables.shortcuts.single[pc]; continue 'op } }
+                    match $option { Some(inner) => inner, None => break 'singly }
                 };
             }
             macro_rules! formula {
@@ -129,21 +134,21 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                     FastOp::StoreNumber { to, formula, next } => {
                         let number = formula!(formula, number, try_spend);
                         r!(to).set_number(number);
-                        go_to!(next)
+                        go_straight_to!(next)
                     }
                     FastOp::StoreStored { to, formula, next } => {
                         let (value, work) = or_singly!(evaluate(vm.machine, Some(&vm.environment), &own, registers, formula, Evaluator::stored));
                         or_singly!((work <= vm.machine.meter.budget().fuel).then_some(()));
                         copy_into!(r!(to), value);
                         if work > 0 { vm.machine.meter.charge(work) }
-                        go_to!(next)
+                        go_straight_to!(next)
                     }
                     FastOp::SetOwnNumber { name, formula, next } => {
                         let slot = or_singly!(own.slots.get(name));
                         or_singly!((!vm.machine.is_pure() && !vm.machine.watches.is_field_watched(own.id, slot)).then_some(()));
                         let number = formula!(formula, number, try_spend);
                         vm.machine.world.assign_field(own.id, slot).set_number(number);
-                        go_to!(next)
+                        go_straight_to!(next)
                     }
                     FastOp::SetLocalNumber { slot, formula, next } => {
                         let locals = or_singly!(Some(vm.machine.frame()).filter(|it| !vm.machine.world.frames.is_watched(*it)));
@@ -151,10 +156,16 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                         vm.machine.world.frames.locals_mut(locals)[usize::from(slot)].set_number(number);
                         go_to!(next)
                     }
+                    FastOp::SetGlobalNumber { global, formula, next } => {
+                        or_singly!((!vm.machine.is_pure() && !vm.machine.watches.is_global_watched(global)).then_some(()));
+                        let number = formula!(formula, number, try_spend);
+                        vm.machine.world.assign_global(global).set_number(number);
+                        go_to!(next)
+                    }
                     FastOp::StoreRecord { to, formula, next } => {
                         let record = formula!(formula, record, try_allocate);
                         r!(to).set(Value::Record(record));
-                        go_to!(next)
+                        go_straight_to!(next)
                     }
                     FastOp::StoreValue { to, formula, next } => {
                         let work = or_singly!(store_value(vm, &own, registers, to, formula));
@@ -162,8 +173,8 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                         go_to!(next)
                     }
                     FastOp::JumpByFormula { formula, if_true, if_false } => {
-                        jump_if!(formula!(formula, truth, try_spend), if_true);
-                        go_to!(if_false)
+                        if formula!(formula, truth, try_spend) { go_straight_to!(if_true) }
+                        go_straight_to!(if_false)
                     }
                     FastOp::Append { list, item } => {
                         or_singly!(append(&mut vm.machine.meter, registers, list, item));
@@ -191,7 +202,7 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                     }
                     FastOp::NextStep { from, step, is_at_test, start, work } => {
                         or_singly!(vm.machine.try_next_step(from, Position { step, is_at_test }, work.into()));
-                        go_to!(start)
+                        go_straight_to!(start)
                     }
 
                     FastOp::Nil { to } => r!(to).set(Value::Nil),
@@ -200,7 +211,7 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                         pc += 1
                     }
                     FastOp::Bool { to, value } => r!(to).set(Value::Bool(value)),
-                    FastOp::Number { to, value } => r!(to).set_number(value),
+                    FastOp::Number { to, value } => { r!(to).set_number(value); go_straight_to!(pc + 1) }
                     FastOp::Constant { to, constant } => r!(to).copy_from(&tables.constants[constant]),
                     FastOp::This { .. } if !frame.this.id.is_some() => break 'general,
                     FastOp::This { to } => r!(to).set(Value::Entity(frame.this)),
@@ -211,7 +222,10 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                         },
                     },
                     FastOp::GetLocal { .. } | FastOp::GetGlobal { .. } if vm.machine.watches.is_evaluating() => break 'general,
-                    FastOp::GetLocal { to, slot } => r!(to).copy_from(&vm.machine.world.frames.locals(vm.machine.frame())[usize::from(slot)]),
+                    FastOp::GetLocal { to, slot } => {
+                        r!(to).copy_from(&vm.machine.world.frames.locals(vm.machine.frame())[usize::from(slot)]);
+                        go_straight_to!(pc + 1)
+                    }
                     FastOp::SetLocal { from, slot, is_last_use } => match vm.machine.frame() {
                         locals if vm.machine.world.frames.is_watched(locals) => break 'general,
                         locals => vm.machine.world.frames.locals_mut(locals)[usize::from(slot)].store(&mut r!(from), is_last_use),
@@ -239,7 +253,8 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                         some!(assign(vm.machine, &own, registers, assignment, change, (value, is_last_use)))
                     }
                     FastOp::AssignItem { assignment, key, value, is_last_use } => {
-                        some!(assign_item(vm.machine, &own, registers, &tables.program.assignments[assignment], [key, value], is_last_use))
+                        some!(assign_item(vm.machine, &own, registers, &tables.program.assignments[assignment], [key, value], is_last_use));
+                        go_straight_to!(pc + 1)
                     }
                     FastOp::Record { to, first, count, record } => some!(make_record(&mut vm.machine.meter, registers, [to, first, count], record)),
                     FastOp::List { to, first, count } => some!(make_list(&mut vm.machine.meter, registers, [to, first, count])),
@@ -297,7 +312,7 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                         let Some(item) = item else { go_to!(after) };
                         *next += 1.0;
                         copy_into!(to, item);
-                        go_to!(body)
+                        go_straight_to!(body)
                     }
                     FastOp::JumpIf { test, on, target } => match r!(test) {
                         Value::Bool(truth) => jump_if!(truth == on, target),
@@ -345,13 +360,20 @@ pub(in crate::vm) fn run_fast_ops(vm: &mut Vm, stack: &mut [Value], frame: &mut 
                     FastOp::ReturnNil => leave!(Halt::ReturnedNil, r!(0u8).set(Value::Nil)),
                     FastOp::ReturnBool(truth) => leave!(Halt::ReturnedBool(truth), r!(0u8).set(Value::Bool(truth))),
                 }
-                go_to!(pc + 1)
+                go_straight_to!(pc + 1)
             }
             if let Op::Repeat { back } = tables.program.ops[pc] {
                 spend!();
                 go_to!(pc - back as usize)
             }
             go_to!(pc + 1 + or_fail!(vm.run_op(&tables.program.ops[pc], registers, frame.this)) as usize)
+        }
+            // `go_to!` breaks out of `'shared` to here.
+            op = &ops[pc];
+            continue 'op
+        }
+            // And `or_singly!` breaks out of `'singly` to here.
+            op = &tables.shortcuts.single[pc]
         }
     };
     frame.pc = pc as u32;

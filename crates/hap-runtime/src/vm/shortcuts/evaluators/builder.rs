@@ -33,6 +33,24 @@ macro_rules! with_number {
     };
 }
 
+/// The same, and a field of a variable has a type too. Each type makes the code larger, so only the commonest operators
+/// use this.
+macro_rules! with_number_or_field {
+    ($builder:expr, $formula:expr, |$operand:ident| $body:expr) => {
+        match (&$formula.operator, $formula.operands.first().map(|of| &of.operator)) {
+            (&Operator::Field(name), Some(&Operator::Register(register))) => {
+                let $operand = Field { of: InRegister(register), field: $builder.field(name) };
+                $body
+            }
+            (&Operator::Field(name), Some(&Operator::Argument(index))) => {
+                let $operand = Field { of: InArgument(index), field: $builder.field(name) };
+                $body
+            }
+            _ => with_number!($builder, $formula, |$operand| $body),
+        }
+    };
+}
+
 /// The same for a formula that is read as a stored value.
 macro_rules! with_stored {
     ($builder:expr, $formula:expr, |$operand:ident| $body:expr) => {
@@ -91,16 +109,10 @@ impl<'p> Builder<'p> {
             Operator::Global(global) => {
                 lookup(move |scope| parts::if_set(scope.machine.world.global(global)))
             }
-            Operator::Field(name) => {
-                let likely = self.likely_fields.get(&name).copied().unwrap_or((RecordId(u32::MAX), 0));
-                let spelling = self.program.name(name);
-                let field =
-                    FieldOf { name, likely, axis: Vector::axis(spelling), is_live: spelling == "live" };
-                match operands[0].operator {
-                    Operator::Index => self.item(&operands[0], field),
-                    _ => with_stored!(self, &operands[0], |of| field.around(of)),
-                }
-            }
+            Operator::Field(name) => match operands[0].operator {
+                Operator::Index => self.item(&operands[0], self.field(name)),
+                _ => with_stored!(self, &operands[0], |of| self.field(name).around(of)),
+            },
             Operator::Index => self.item(formula, Whole),
             Operator::Annotation(id) => with_stored!(self, &operands[0], |of| Box::new(Annotation(of, id))),
             Operator::Only(Kinds::NUMBER) => self.function(operands, |number| number),
@@ -108,9 +120,15 @@ impl<'p> Builder<'p> {
             Operator::KindOf => with_stored!(self, &operands[0], |of| Box::new(KindOf(of))),
             Operator::Decline => Box::new(Decline),
 
-            Operator::Arithmetic(Arithmetic::Add) => self.calculation(operands, |a, b| a + b),
-            Operator::Arithmetic(Arithmetic::Subtract) => self.calculation(operands, |a, b| a - b),
-            Operator::Arithmetic(Arithmetic::Multiply) => self.calculation(operands, |a, b| a * b),
+            Operator::Arithmetic(Arithmetic::Add) => self.common_calculation(operands, |a, b| a + b),
+            Operator::Arithmetic(Arithmetic::Subtract) => self.common_calculation(operands, |a, b| a - b),
+            Operator::Arithmetic(Arithmetic::Multiply) if operands[0].is_same_as(&operands[1]) => {
+                with_number_or_field!(self, &operands[0], |operand| numeric(move |scope| {
+                    let number = operand.number(scope);
+                    number * number
+                }))
+            }
+            Operator::Arithmetic(Arithmetic::Multiply) => self.common_calculation(operands, |a, b| a * b),
             // Dividing takes several times as long as multiplying, which for a power of two gives just the same.
             Operator::Arithmetic(Arithmetic::Divide) if let Some(factor) = exact_reciprocal(&operands[1]) => {
                 self.function(operands, move |number| number * factor)
@@ -145,8 +163,8 @@ impl<'p> Builder<'p> {
                 self.test(operands, move |value, scope| scope.own.tables.has_trait(value, class))
             }
             Operator::Less if let Some(test) = self.term_against_constant(operands) => test,
-            Operator::Less => with_number!(self, &operands[0], |left| {
-                with_number!(self, &operands[1], |right| condition(move |scope| {
+            Operator::Less => with_number_or_field!(self, &operands[0], |left| {
+                with_number_or_field!(self, &operands[1], |right| condition(move |scope| {
                     if_both_finite(left.number(scope), right.number(scope)).map(|(left, right)| left < right)
                 }))
             }),
@@ -164,6 +182,12 @@ impl<'p> Builder<'p> {
                 Box::new(Choice { test: self.node(&operands[0]), branches })
             }
         }
+    }
+
+    fn field(&self, name: NameId) -> FieldOf {
+        let likely = self.likely_fields.get(&name).copied().unwrap_or((RecordId(u32::MAX), 0));
+        let spelling = self.program.name(name);
+        FieldOf { name, likely, axis: Vector::axis(spelling), is_live: spelling == "live" }
     }
 
     fn branch(&self, formula: &Formula) -> Branch {
@@ -228,6 +252,19 @@ impl<'p> Builder<'p> {
     ) -> Box<dyn Node> {
         with_number!(self, &operands[0], |left| {
             with_number!(self, &operands[1], |right| numeric(move |scope| apply(
+                left.number(scope),
+                right.number(scope)
+            )))
+        })
+    }
+
+    fn common_calculation(
+        &self,
+        operands: &[Formula],
+        apply: impl Fn(f64, f64) -> f64 + Copy + Send + Sync + 'static,
+    ) -> Box<dyn Node> {
+        with_number_or_field!(self, &operands[0], |left| {
+            with_number_or_field!(self, &operands[1], |right| numeric(move |scope| apply(
                 left.number(scope),
                 right.number(scope)
             )))

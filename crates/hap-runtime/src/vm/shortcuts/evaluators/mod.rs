@@ -73,7 +73,7 @@ trait Node: Send + Sync + 'static {
 
     #[inline(always)]
     fn number(&self, scope: &Scope) -> f64 {
-        if let Some(Value::Number(number)) = self.stored(scope) { *number } else { DECLINED }
+        as_number(self.stored(scope))
     }
 
     #[inline(always)]
@@ -94,6 +94,11 @@ trait Node: Send + Sync + 'static {
     fn write(&self, _: &Scope, _: Role, _: &mut Draft) -> Option<()> {
         None
     }
+}
+
+#[inline(always)]
+fn as_number(value: Option<&Value>) -> f64 {
+    if let Some(Value::Number(number)) = value { *number } else { DECLINED }
 }
 
 impl Evaluators {
@@ -369,6 +374,20 @@ impl Outer for FieldOf {
 
 impl FieldOf {
     #[inline(never)]
+    fn number_of_other(&self, of: &Value, scope: &Scope) -> f64 {
+        match *of {
+            Value::Entity(entity) => {
+                as_number(parts::entity_field(scope.own.tables, scope.machine, entity, self.name))
+            }
+            Value::Vector(vector) => self.axis.and_then(|axis| vector.part(axis)).unwrap_or(DECLINED),
+            _ => {
+                std::hint::cold_path();
+                as_number(self.of_other(of, scope))
+            }
+        }
+    }
+
+    #[inline(never)]
     fn of_other<'s>(&self, of: &'s Value, scope: &Scope<'s>) -> Option<&'s Value> {
         static TRUTHS: [Value; 2] = [Value::Bool(false), Value::Bool(true)];
         match of {
@@ -401,12 +420,14 @@ impl<Of: Node> Node for Field<Of> {
         self.find(self.of.stored(scope)?, scope)
     }
 
+    #[inline(always)]
     fn number(&self, scope: &Scope) -> f64 {
         let Some(of) = self.of.stored(scope) else { return DECLINED };
         match of {
-            Value::Vector(vector) => self.field.axis.and_then(|axis| vector.part(axis)).unwrap_or(DECLINED),
-            _ if let Some(Value::Number(number)) = self.find(of, scope) => *number,
-            _ => DECLINED,
+            Value::Record(record) if record.kind == self.field.likely.0 => {
+                as_number(record.fields.field(self.field.likely.1))
+            }
+            _ => self.field.number_of_other(of, scope),
         }
     }
 }
